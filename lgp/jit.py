@@ -1,8 +1,9 @@
 """The one way in which this package calls Numba."""
 
 import hashlib
-from collections.abc import Callable
-from functools import partial
+import math
+from collections.abc import Callable, Hashable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -26,10 +27,10 @@ def source_digest(*patterns: str) -> str:
 KERNELS = source_digest("jit.py", "stream.py", "machine/*.py", "evolution/*.py")
 
 
-def save_alone(cache: Any, *entry: Any) -> None:
+def save_alone(store: Any, *entry: Any) -> None:
     """Workers that save two versions of a kernel at once could give both the same file."""
-    with FileLock(Path(cache.cache_path, "save.lock")):
-        type(cache).save_overload(cache, *entry)
+    with FileLock(Path(store.cache_path, "save.lock")):
+        type(store).save_overload(store, *entry)
 
 
 def kernel(function: Function, **options: bool) -> Function:
@@ -53,7 +54,7 @@ def inline(function: Function) -> Function:
 
 
 class Steady:
-    """A kernel for one caller, whose arguments keep their types from call to call.
+    """A kernel whose arguments keep their types from call to call.
 
     Numba types them afresh each time, which is a fifth of a small generation. After the first
     call, `call` goes straight to the compiled code.
@@ -63,19 +64,23 @@ class Steady:
         self.compiled = compiled
 
     def call(self, *arguments: Any) -> Any:
-        result, known = self.compiled(*arguments), self.compiled.signatures
-        types = known[0] if len(known) == 1 else tuple(map(numba.typeof, arguments))
-        vars(self)["call"] = self.compiled.compile(types)
-        return result
+        vars(self)["call"] = self.compiled.compile(tuple(map(numba.typeof, arguments)))
+        return self.call(*arguments)
 
-    def __reduce__(self) -> Any:
-        return Steady, (self.compiled,)
+
+@cache
+def steady(compiled: Any, variant: Hashable = None) -> Steady:
+    """The caller promises that all calls with the same `variant` have the same types."""
+    return Steady(compiled)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
-    """Zeros that start on a cache line, where vectors load and store twice as fast."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
+    """Zeros that start on a cache line, where vectors load and store twice as fast.
+
+    One more line follows them, so that a last vector may run over.
+    """
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 128, np.uint8)
     start = -raw.ctypes.data % 64
     return raw[start : start + size].view(dtype).reshape(shape)
 

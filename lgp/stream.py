@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lgp.jit import Array, inline, kernel
+from lgp.jit import Array, inline, kernel, pointer
 
 GAP_BITS = 10
 GAPS = 1 << GAP_BITS
@@ -64,24 +64,21 @@ def permutation(stream: Array, size: int) -> Array:
 
 @lru_cache(maxsize=64)
 def gap_table(rate: float) -> Array:
-    """Row 0: the chance, out of 2**62, of a gap up to each size. Row 1: where to start looking."""
+    """The chance, out of 2**62, of a gap up to each size; certainty; and where to start looking."""
     reached = ((1 - np.cumprod(np.full(GAPS, 1.0 - rate))) * 2.0**62).astype(np.int64)
     starts = np.searchsorted(reached, np.arange(GAPS) << 62 - GAP_BITS, side="right")
-    return np.stack([reached, starts])
+    return np.concatenate([reached, [1 << 62], starts])
 
 
 @inline
 def gap(stream: Array, table: Array, horizon: int) -> int:
     """How many sites pass before the next mutation: one draw per mutation, not one per site."""
-    if table[0, 0] == 0:
-        return horizon
-    passed = 0
-    while passed < horizon:
+    entries, passed = pointer(table), 0
+    while True:
         draw = bits(stream, 62)
-        size: int = table[1, draw >> 62 - GAP_BITS]
-        while size < GAPS and table[0, np.uint64(size)] <= draw:
+        size: int = entries[GAPS + 1 + (draw >> 62 - GAP_BITS)]
+        while entries[size] <= draw:
             size += 1
         passed += size
-        if size < GAPS:
-            break
-    return passed
+        if size < GAPS or passed >= horizon:
+            return passed

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lgp.evolution.pool import new_sets
 from lgp.jit import Array, inline
-from lgp.machine.library import digest, same
+from lgp.machine.digests import digest, same
 
 
 class Behaviours(NamedTuple):
@@ -25,7 +26,7 @@ def new_behaviours(programs: int, scores: Array) -> Behaviours:
     slots, starts, members, wins = np.empty((4, programs + 2), np.int64)
     of_slot, table = np.empty(len(scores), np.int64), np.empty(4 << programs.bit_length(), np.int32)
     cases = scores.shape[1]
-    elites = np.empty((cases, -(-programs // 64)), np.int64)
+    elites = new_sets(cases, programs)
     best, column, order = (
         np.empty(cases, scores.dtype),
         np.empty(cases, np.int64),
@@ -41,9 +42,9 @@ def group_by_scores(behaviours: Behaviours, scores: Array, slots: Array) -> int:
     table[:], behaviours.of_slot[:], starts[:], count = -1, -1, 0, 0
     for slot in slots:
         if behaviours.of_slot[slot] < 0:
-            place = digest(words[slot]) & len(table) - 1
+            place = digest(words, slot, words.shape[1]) & len(table) - 1
             while table[place] >= 0 and not same(
-                words[slot], words[behaviours.slots[table[place]]]
+                words, slot, behaviours.slots[table[place]], words.shape[1]
             ):
                 place = place + 1 & len(table) - 1
             if table[place] < 0:

@@ -18,10 +18,10 @@ from lgp.evolution.selection import (
 )
 from lgp.evolution.settings import Settings
 from lgp.evolution.variation import breed, new_variation
-from lgp.jit import Array, Steady, kernel
+from lgp.jit import Array, kernel, steady
 from lgp.machine import addressing
+from lgp.machine.blocks import new_sheet
 from lgp.machine.library import PASSES, UNKNOWN, shelve
-from lgp.machine.liveness import new_draft
 from lgp.machine.machine import Signature
 from lgp.machine.program import Program
 from lgp.machine.scorer import Cases, Marking, Scorer
@@ -63,15 +63,16 @@ class Search:
         if memory and memory.initial == "features":
             stream, values = new_stream(settings.seed, "memory"), cases.inputs.ravel()
             self.contents = values[integers(stream, 0, len(values) - 1, settings.cells)]
-        self.scorer = Scorer(self.machine, self.cases[self.chosen], marking, self.contents)
+        # Straight code soon computes values that no other program has, and samples do not last.
+        remembers = settings.sample == 1 and not self.machine.is_plain
+        self.scorer = Scorer(
+            self.machine, self.cases[self.chosen], marking, self.contents, remembers
+        )
         # With a memory that is never reset, scores depend on which programs ran before.
         self.repeatable = not (memory and memory.persists and memory.lifetime == "run")
 
         size = settings.population
-        self.library, self.draft = (
-            self.scorer.new_library(size),
-            new_draft(self.machine.capacity, True),
-        )
+        self.library, self.sheet = self.scorer.new_library(size), new_sheet(self.machine.capacity)
         self.variation = new_variation(settings, len(self.machine.names), self.stream)
         self.lexicase = lexicase_workspace(size, self.library.scores)
         self.shares = np.empty(self.library.scores.shape[1], np.int64)
@@ -82,7 +83,6 @@ class Search:
         )
         self.survivors = size - settings.children
         self.rows, self.generation, self.edition = np.empty((512, len(HISTORY))), -1, 0
-        self.shelve, self.breed = Steady(shelve), Steady(breed)
         self.start()
 
     def start(self) -> None:
@@ -104,7 +104,7 @@ class Search:
         for self.generation in range(generations):
             if self.is_scored:
                 self.select()
-                self.breed.call(
+                steady(breed).call(
                     self.variation, self.population, self.spare, self.sources, self.survivors
                 )
                 self.population, self.spare = self.spare, self.population
@@ -125,8 +125,8 @@ class Search:
             if not self.repeatable:
                 slots[:] = UNKNOWN
             match_own_tags(self.population, self.machine.decoder.templates, genes)
-        decoding = self.machine.decoder, self.draft
-        self.due = self.shelve.call(
+        decoding = self.machine.decoder, self.sheet
+        self.due = steady(shelve, self.scorer.score_type).call(
             library, *decoding, genes, lengths, slots, self.edition, self.repeatable
         )
         self.scorer.score(library, self.due)
@@ -152,7 +152,8 @@ class Search:
             # The shortest perfect programs are best on every criterion, so one of them wins.
             fill_uniformly(parents, self.stream, candidates[size == size.max()])
         else:
-            fill_by_lexicase(scores, slots[candidates], parents, self.stream, *self.lexicase)
+            choose = steady(fill_by_lexicase, self.scorer.score_type).call
+            choose(scores, slots[candidates], parents, self.stream, *self.lexicase)
             parents[:] = candidates[parents]
 
     def brevity(self) -> Array:

@@ -3,98 +3,89 @@
 Program `p` has the scores `scores[slots[p]]`, so programs can share a row.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from numba import types
 
 from lgp.evolution.behaviours import Behaviours, find_elites, group_by_scores, new_behaviours
+from lgp.evolution.pool import SOME_IN, SOME_OUT, fill, narrow, new_sets, overlap, take_first
 from lgp.jit import Array, inline, kernel, pointer
-from lgp.machine.lanes import count_bits, either, lowest_bit
+from lgp.machine.lanes import WIDTH, Lanes, Rows, count_bits, either, fold, lanewise, lowest_bit
 from lgp.stream import below
 
-MANY = 3  # more than a pair
-
-
-class Pool(NamedTuple):
-    """A set of behaviours: the words of its bit set that are not empty, and their places."""
-
-    words: Array
-    places: Array
-
 
 @inline
-def keep_best(
-    pool: Pool, size: int, behaviours: Behaviours, scores: Array, case: int
-) -> tuple[int, int]:
-    """Keep the pool's best on one case. Returns how many words they take, and how many they are."""
-    words, places, elites = (
-        pointer(pool.words),
-        pointer(pool.places),
-        pointer(behaviours.elites[case]),
-    )
-    kept = left = 0
-    for k in range(size):
-        word, place = words[k] & elites[places[k]], places[k]
-        words[kept], places[kept] = (
-            either(word, word, words[kept]),
-            either(word, place, places[kept]),
-        )
-        kept, left = kept + (word != 0), left + count_bits(word)
-    if kept or scores.itemsize == 1:  # where scores are 0 or 1, all who are not elite are equal
-        return either(kept, kept, size), either(kept, left, MANY)
-    best = -np.inf
-    for k in range(size):
+def keep_best(pool: Array, count: int, slots: Array, scores: Array, case: int) -> int:
+    """Keep the pool's best on one case, by their scores. Returns how many they are."""
+    words, best, first, left = pointer(pool), -np.inf, 0, 0
+    for k in range(-(-count // 64)):
         rest, word = words[k], 0
         while rest:
-            score = scores[behaviours.slots[64 * places[k] + lowest_bit(rest)], case]
-            if score > best:
-                best, kept, left, word = score, 0, 0, 0
-            word |= (score == best) * (rest & -rest)
-            rest &= rest - 1
-        words[kept], places[kept] = word, places[k]
-        kept, left = kept + (word != 0), left + count_bits(word)
-    return kept, left
+            score = scores[np.uint64(pointer(slots)[64 * k + lowest_bit(rest)]), np.uint64(case)]
+            word = either(score > best, 0, word) | either(score >= best, rest & -rest, 0)
+            first, best, rest = either(score > best, k, first), max(best, score), rest & rest - 1
+        words[k] = word
+    for k in range(-(-count // 64)):
+        words[k] = either(k < first, 0, words[k])
+        left += count_bits(words[k])
+    return left
+
+
+@lanewise(types.int64)
+def wins_over(scores: Rows, first: Lanes, second: Lanes, cases: Lanes) -> Any:
+    """On how many cases one row of scores is better than another."""
+
+    def step(k: Lanes, wins: Lanes) -> list[Lanes]:
+        return [
+            wins + (scores[first, k * WIDTH] > scores[second, k * WIDTH]).as_mask().math("ctpop")
+        ]
+
+    return fold(cases / WIDTH, step, cases.like(0))[0]
 
 
 @inline
-def first_wins(first: Array, second: Array, stream: Array) -> bool:
-    """Between two, the next case that tells them apart decides; each is as likely to be next."""
-    better = differ = 0
-    for case in range(len(first)):
-        better, differ = (
-            better + (first[case] > second[case]),
-            differ + (first[case] != second[case]),
-        )
-    return bool(below(stream, differ) < better)
+def lexicase(
+    behaviours: Behaviours, count: int, cases: Array, scores: Array, pool: Array, stream: Array
+) -> int:
+    """Keep the best on one random case after another, until one behaviour is left.
+
+    A case that comes again changes nothing, so drawing with replacement is as good as a shuffle.
+    """
+    # Where scores are 0 or 1, all who are not elite are equal.
+    left, undecided = count, SOME_OUT if scores.itemsize > 1 else 0
+    fill(pool, count)
+    while left > 2:
+        case = pointer(cases)[below(stream, len(cases))]
+        elite = overlap(pool, behaviours.elites, case, count)
+        if elite == SOME_IN | SOME_OUT:
+            left = narrow(pool, behaviours.elites, case, count)
+        elif elite == undecided:
+            left = keep_best(pool, count, behaviours.slots, scores, case)
+    first = take_first(pool)
+    if left == 1:
+        return first
+    # Between two, the next case that tells them apart decides; each is as likely to be next.
+    second = take_first(pool)
+    one, other, width = behaviours.slots[first], behaviours.slots[second], scores.shape[1]
+    wins, losses = wins_over(scores, one, other, width), wins_over(scores, other, one, width)
+    winner: int = either(below(stream, wins + losses) < wins, first, second)
+    return winner
 
 
 @kernel
 def fill_by_lexicase(
-    scores: Array, slots: Array, parents: Array, stream: Array, behaviours: Behaviours, pool: Pool
+    scores: Array, slots: Array, parents: Array, stream: Array, behaviours: Behaviours, pool: Array
 ) -> None:
-    """For each parent, keep the best on one random case after another; then draw among those left.
+    """Programs with the same scores stand or fall together, so lexicase chooses a behaviour.
 
-    Programs with the same scores stand or fall together, so the pool holds behaviours. A case
-    that comes again changes nothing, so drawing with replacement is as good as a shuffle.
+    The parent is then any program that has it.
     """
     count = group_by_scores(behaviours, scores, slots)
     cases = behaviours.cases[: find_elites(behaviours, scores, count)]
     behaviours.wins[:count] = 0
     for _ in range(len(parents)):
-        size, left = -(-count // 64), count
-        for k in range(size):
-            pool.words[k], pool.places[k] = -1 if count - 64 * k >= 64 else (1 << count % 64) - 1, k
-        while left > 2:
-            size, left = keep_best(
-                pool, size, behaviours, scores, pointer(cases)[below(stream, len(cases))]
-            )
-        winner = 64 * pool.places[0] + lowest_bit(pool.words[0])
-        if left == 2:
-            other = pool.words[1] if size == 2 else pool.words[0] & pool.words[0] - 1
-            rival = 64 * pool.places[size - 1] + lowest_bit(other)
-            rows = scores[behaviours.slots[winner]], scores[behaviours.slots[rival]]
-            winner = winner if first_wins(*rows, stream) else rival
-        behaviours.wins[winner] += 1
+        behaviours.wins[lexicase(behaviours, count, cases, scores, pool, stream)] += 1
     # Like programs side by side make the decoder's and the interpreter's branches predictable.
     parent = 0
     for winner in range(count):
@@ -103,8 +94,8 @@ def fill_by_lexicase(
         parent += behaviours.wins[winner]
 
 
-def lexicase_workspace(programs: int, scores: Array) -> tuple[Behaviours, Pool]:
-    return new_behaviours(programs, scores), Pool(*np.empty((2, -(-programs // 64)), np.int64))
+def lexicase_workspace(programs: int, scores: Array) -> tuple[Behaviours, Array]:
+    return new_behaviours(programs, scores), new_sets(1, programs)
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from lgp.evolution.population import Population, random_gene
 from lgp.evolution.settings import Settings
-from lgp.jit import Array, inline, kernel
+from lgp.jit import Array, inline, kernel, pointer
 from lgp.machine.addressing import TAG_BITS
 from lgp.machine.decoder import FIELD
 from lgp.machine.library import UNKNOWN
@@ -19,7 +19,8 @@ DELETE, INSERT, SUBSTITUTE, REDRAW, FLIP, REDRAW_REGISTER, FLIP_REGISTER = range
 class Variation(NamedTuple):
     stream: Array
     gaps: Array  # a gap table for each mutation per site
-    waits: Array  # the sites before each next strikes; and last, more than a generation has
+    waits: Array  # the sites before each next strikes
+    horizon: int  # more sites than a generation has
     instructions: int
     shortest: int
     slip_rate: float
@@ -40,9 +41,10 @@ def new_variation(settings: Settings, instructions: int, stream: Array) -> Varia
     )
     rates = [s.deletion_rate, s.insertion_rate, s.substitution_rate, redraw, flip]
     rates += [s.register_redraw_rate, s.register_flip_rate]
-    waits = np.full(len(rates) + 1, s.population * max(3 * s.longest, s.registers) * TAG_BITS)
+    gaps = np.stack([gap_table(rate) for rate in rates])
+    horizon = s.population * max(3 * s.longest, s.registers) * TAG_BITS
     return Variation(
-        stream, np.stack([gap_table(rate) for rate in rates]), waits, instructions, s.shortest,
+        stream, gaps, np.empty(len(rates), np.int64), horizon, instructions, s.shortest,
         s.slip_rate, s.crossovers, s.segment, s.crossover_scope == "population",
         s.replace_rate, s.remove_rate, s.add_rate, s.added, s.modify_rate,
     )  # fmt: skip
@@ -51,7 +53,7 @@ def new_variation(settings: Settings, instructions: int, stream: Array) -> Varia
 @inline
 def following(how: Variation, mutation: int, site: int) -> int:
     """The next site after this one that the mutation strikes."""
-    return site + 1 + gap(how.stream, how.gaps[mutation], how.waits[-1])
+    return site + 1 + gap(how.stream, how.gaps[mutation], how.horizon)
 
 
 @inline
@@ -81,13 +83,15 @@ def with_field(gene: int, number: Any, value: int) -> int:
 def strike(how: Variation, mutation: int, words: Array, sites: int, offset: int) -> bool:
     """One kind of point mutation, on words with that many sites from that field or bit on."""
     site = first = how.waits[mutation]
+    target = pointer(words)
     while site < sites * len(words):
-        k, place = np.uint64(site) // np.uint64(sites), np.int64(np.uint64(site) % np.uint64(sites))
+        k = np.int64(np.uint32(site) // np.uint32(sites))
+        place = offset + site - k * sites
         if mutation in (FLIP, FLIP_REGISTER):
-            words[k] ^= 1 << offset + place
+            target[k] ^= 1 << place
         else:
             limit = how.instructions if mutation == SUBSTITUTE else 1 << TAG_BITS
-            words[k] = with_field(words[k], offset + place, below(how.stream, limit))
+            target[k] = with_field(target[k], place, below(how.stream, limit))
         site = following(how, mutation, site)
     how.waits[mutation] = site - sites * len(words)
     return bool(site != first)
@@ -175,7 +179,8 @@ def mutate_once(how: Variation, genes: Array, length: int) -> tuple[int, bool]:
 def breed(how: Variation, old: Population, new: Population, sources: Array, survivors: int) -> None:
     """Fill `new` from `old[sources]`: the survivors as they are, then a child of each other."""
     for mutation in range(len(how.gaps)):
-        how.waits[mutation] = following(how, mutation, -1)
+        never = how.gaps[mutation, 0] == 0
+        how.waits[mutation] = how.horizon if never else following(how, mutation, -1)
     for program, source in enumerate(sources):
         parent, tags = old.genes[source, : old.lengths[source]], new.register_tags[program]
         copy(old.register_tags[source], tags)

@@ -10,6 +10,7 @@ from lgp.machine import operations as op
 from lgp.machine.instructions import definition
 from lgp.machine.interpreter import interpret
 from lgp.machine.machine import Signature, is_output
+from lgp.machine.memo import page
 from lgp.machine.program import Program
 from lgp.machine.scorer import Scorer
 
@@ -18,17 +19,15 @@ def logs(scorer: Scorer, genes: Array) -> Iterator[tuple[Array, Array, Array]]:
     """For each case: the position of each step, the cell that it names, and the rows after it."""
     machine, cells, lanes = scorer.machine, scorer.cells, scorer.batches.lanes
     code = machine.code(genes, pruned=False)
-    positions = np.cumsum(code & op.COST_BITS != 0) - 1
     log = np.empty((machine.steps + 1, 2 + machine.first_constant))
     for case in range(len(scorer.cases)):
         rows, lane = scorer.batches.rows[case // lanes], case % lanes
+        memo = page.py_func(scorer.memo, case // lanes)  # type: ignore[attr-defined]
         if cells.resets[case]:
             cells.banks[1] = cells.banks[0]
-        steps = interpret(code, rows, lane, lane + 1, cells, scorer.work, log)
-        # The log holds the rows before each step.
-        log[steps, 2:] = rows[: machine.first_constant, lane]
+        steps = interpret(code, rows, lane, lane + 1, cells, scorer.work, memo, log)
         places = log[:steps, :2].astype(np.int64)
-        yield positions[places[:, 0]], places[:, 1], log[1 : steps + 1, 2:]
+        yield places[:, 0], places[:, 1], log[1 : steps + 1, 2:]
 
 
 def operations(scorer: Scorer, genes: Array) -> Array:

@@ -1,176 +1,160 @@
 """Run one program's code on a batch of cases in lockstep.
 
 A batch is a table with a row for each register, constant and input, and a lane for each case.
-The cases that have taken the same path so far are a group. Where a branch splits a group, those
-that enter the block go on, and the rest wait their turn.
+Where a branch splits a group of cases, those that enter the block go on, and the rest wait.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
 
 from lgp.jit import Array, inline, kernel, pointer
+from lgp.machine import groups as group
 from lgp.machine import operations as op
-from lgp.machine.lanes import WIDTH, Lanes, Rows, fold, lanewise, switch
+from lgp.machine import registers as reg
+from lgp.machine.groups import BATCH, EVERYONE, PRESENT, SOME_OTHER, SOME_ZERO
+from lgp.machine.memo import Memo
 from lgp.machine.memory import Cells, cell_named, recall
 from lgp.machine.operations import unpack
-
-ALL = (1 << WIDTH) - 1
-BATCH = 256  # lanes at most, so that the registers stay in the first cache
+from lgp.machine.registers import Registers
 
 
 class Workspace(NamedTuple):
-    groups: Array  # a group lists its vectors: first lane << WIDTH | a bit for each member
-    waiting: Array  # where each waiting group goes on
+    registers: Registers
+    waiting: Array  # for each waiting group: its place, steps, innermost block, items and Writes
     blocks: Array  # open blocks, as a linked stack; an entry's index is the steps left at entry
     steps: int
     spare: int  # the first row for a list's items, or for staged values
     journal: int  # the first row for Writes
     size: int  # the row that holds the number of cells
+    one: int  # the row that holds 1
 
 
-def new_workspace(steps: int, spare: int, journal: int, size: int) -> Workspace:
-    groups = np.empty((BATCH + 1, BATCH // WIDTH), np.int64)
-    waiting, blocks = np.empty((BATCH, 6), np.int64), np.empty((steps + 1, 2), np.int64)
-    return Workspace(groups, waiting, blocks, steps, spare, journal, size)
-
-
-@lanewise()
-def compute(
-    operation: Lanes, out: Lanes, x: Lanes, y: Lanes, rows: Rows, groups: Rows, *group: Lanes
-) -> None:
-    """Apply a formula to a group's cases: one dispatch, then only vectors that hold any."""
-    level, vectors = group
-    for formula in switch(operation, op.FORMULAS):
-
-        def apply(k: Lanes, formula: Any = formula) -> list[Lanes]:
-            entry = groups[level, k, 1].reduce(max)
-            lane = entry >> WIDTH
-            old = rows[out, lane]
-            result = formula(rows[x, lane], rows[y, lane], old)
-            rows[out, lane] = entry.as_lanes().choose(result, old)
-            return []
-
-        fold(vectors, apply)
-
-
-@lanewise(types.int64)
-def zeros(rows: Rows, x: Lanes, lane: Lanes) -> Any:
-    return (rows[x, lane] == 0).as_mask()
+def new_workspace(registers: Registers, steps: int, *rows: int) -> Workspace:
+    waiting, blocks = np.empty((BATCH, 5), np.int64), np.empty(2 * (steps + 1), np.int64)
+    return Workspace(registers, waiting, blocks, steps, *rows)
 
 
 @inline
-def split(
-    operation: int, x: int, rows: Array, groups: Array, level: int, vectors: int
-) -> tuple[int, int]:
-    """Move the cases that enter a block to the next level, unless all do. Counts both sides."""
-    here, inside = pointer(groups[np.uint64(level)]), pointer(groups[np.uint64(level + 1)])
-    flip = 0 if operation == op.IF_NOT else ALL
-    some_enter = some_stay = entering = staying = 0
-    for k in range(vectors):
-        enters = inside[k] = (zeros(rows, x, here[k] >> WIDTH) ^ flip) & here[k]
-        some_enter |= enters
-        some_stay |= here[k] & ALL ^ enters
-    if not (some_enter and some_stay):
-        return (vectors, 0) if some_enter else (0, vectors)
-    for k in range(vectors):
-        entry, enters = here[k], inside[k]
-        inside[entering] = entry & ~ALL | enters
-        here[staying] = entry ^ enters
-        entering += enters != 0
-        staying += entry & ALL != enters
-    return entering, staying
+def values_in(registers: Registers, memo: Memo, rows: Array, row: int) -> int:
+    """Whether the present group has zeros in a row, other values, or both."""
+    if not pointer(memo.has_zeros)[row]:
+        lasting = row >= registers.shared
+        group.find_zeros(rows, row, memo.zeros, registers.groups, EVERYONE if lasting else PRESENT)
+        memo.has_zeros[row] = lasting
+    found: int = group.survey(memo.zeros, row, registers.groups)
+    return found
+
+
+@inline
+def access(word: int, rows: Array, lane: int, cells: Cells, work: Workspace, writes: int) -> None:
+    """Carry out a Read or a Write. With a memory that persists, `lane` is the only one."""
+    operation, _, out, x, y = unpack(word)
+    registers, groups = work.registers, work.registers.groups
+    x, y, entry = reg.holder(registers, x), reg.holder(registers, y), work.journal + 2 * writes
+    if cells.persists:
+        cell = cell_named(rows, x, lane, cells.banks.shape[1])
+        if operation == op.READ:
+            rows[out, lane] = cells.banks[1, cell]
+        else:
+            cells.banks[1, cell] = rows[y, lane]
+    elif operation == op.READ or cells.writable:
+        target = op.SCRATCH if operation == op.READ else entry
+        reg.compute(op.ADDRESS, target, rows, groups, PRESENT, x, work.size, x)
+        if operation == op.READ:
+            recall(rows, out, groups, cells.banks, work.journal, writes)
+        else:
+            reg.copy(entry + 1, y, rows, groups)
+    registers.holders[out] = out
+
+
+@inline
+def record(
+    line: Array, place: int, x: int, rows: Array, lane: int, cells: Cells, registers: Registers
+) -> None:
+    line[0], line[1] = place, cell_named(rows, reg.holder(registers, x), lane, cells.banks.shape[1])
+    for row in range(len(line) - 2):
+        line[2 + row] = rows[reg.holder(registers, row), lane]
 
 
 @kernel
 def interpret(
-    code: Array,
-    rows: Array,
-    first: int,
-    last: int,
-    cells: Cells,
-    work: Workspace,
+    code: Array, rows: Array, first: int, last: int, cells: Cells, work: Workspace, memo: Memo,
     log: Array | None,
-) -> int:
+) -> int:  # fmt: skip
     """Run the lanes from `first` up to `last`.
 
     A `log` gets a line for each step: its place, its cell, and the first lane's rows before it.
-    Returns the number of lines.
+    Returns the number of steps in it; one more line has the rows at the end.
     """
-    groups, waiting, blocks = work.groups, work.waiting, work.blocks
-    vectors = 0
-    for lane in range(first // WIDTH * WIDTH, last, WIDTH):
-        members = (1 << min(last - lane, WIDTH)) - (1 << max(first - lane, 0))
-        groups[0, vectors] = lane << WIDTH | members
-        vectors += 1
+    registers, waiting, blocks = work.registers, work.waiting, pointer(work.blocks)
+    groups = registers.groups
+    group.enrol(groups, first, last)
+    reg.restore(registers, reg.START)
     level = place = items = writes = logged = 0
     steps, top = work.steps, -1
     while True:
-        word = op.CLOSE if top >= 0 else op.RETURN  # running off the end closes blocks for free
-        if place < len(code):
+        while True:  # most words need no more than this
+            if place == len(code):  # running off the end closes blocks for free
+                word = op.CLOSE if top >= 0 else op.RETURN
+                break
             word = pointer(code)[place]
-            place += 1
+            operation, cost, out, x, y = unpack(word)
+            place, steps = place + 1, steps - cost
+            is_plain = log is None and operation < op.WRITE and steps >= 0
+            if not (is_plain and reg.rename(registers, memo, operation, out, x, y)):
+                break
         operation, cost, out, x, y = unpack(word)
-        steps -= cost
-        if steps < 0:
-            operation = op.RETURN
         if log is not None and cost and steps >= 0:
-            log[logged, 0], log[logged, 1] = (
-                place - 1,
-                cell_named(rows, x, first, cells.banks.shape[1]),
-            )
-            for row in range(log.shape[1] - 2):
-                log[logged, 2 + row] = rows[row, first]
+            record(log[logged], place - 1, x, rows, first, cells, registers)
             logged += 1
 
-        if operation < op.WRITE and operation != op.READ:
-            compute(operation, out, x, y, rows, groups, level, vectors)
+        if steps < 0 or operation == op.RETURN:
+            reg.settle(registers, registers.holders, rows)
+            if level == 0:
+                if log is not None:
+                    record(log[logged], place, x, rows, first, cells, registers)
+                return logged
+            reg.restore(registers, level)
+            level -= 1
+            group.resume(groups, level)
+            state = pointer(waiting[np.uint64(level)])
+            place, steps, top, items, writes = state[0], state[1], state[2], state[3], state[4]
         elif operation >= op.IF:
-            entering, staying = split(operation, x, rows, groups, level, vectors)
-            if not entering:
+            row = reg.holder(registers, x)
+            found = values_in(registers, memo, rows, row)
+            if found == (SOME_OTHER if operation == op.IF_NOT else SOME_ZERO):
                 place = y
                 continue
-            if staying:
-                for k, value in enumerate((y, steps, top, items, writes, staying)):
+            if found == SOME_ZERO | SOME_OTHER:
+                group.split(memo.zeros, row, operation == op.IF_NOT, groups, level)
+                for k, value in enumerate((y, steps, top, items, writes)):
                     waiting[np.uint64(level), k] = value
-                level, vectors = level + 1, entering
-            blocks[np.uint64(steps), 0], blocks[np.uint64(steps), 1] = place - 1, top
-            top = steps
-        elif operation == op.RETURN:
-            if level == 0:
-                return logged
-            level -= 1
-            resume = waiting[np.uint64(level)]
-            place, steps, top = resume[0], resume[1], resume[2]
-            items, writes, vectors = resume[3], resume[4], resume[5]
+                level += 1
+                reg.save(registers, level)
+            blocks[2 * steps], blocks[2 * steps + 1], top = place - 1, top, steps
+            if operation == op.COUNTDOWN and not reg.rename(
+                registers, memo, op.SUBTRACT, x, x, work.one
+            ):
+                reg.work_out(registers, memo, rows, op.SUBTRACT, x, x, work.one)
         elif operation >= op.CLOSE:
             if top >= 0:
-                opener, top = blocks[np.uint64(top), 0], blocks[np.uint64(top), 1]
-                kind, cost, _, _, exit_place = unpack(code[np.uint64(opener)])
+                opener, top = blocks[2 * top], blocks[2 * top + 1]
+                kind, cost, _, _, exit_place = unpack(pointer(code)[opener])
                 if operation == op.BREAK:
                     place = exit_place
-                elif kind == op.WHILE:  # a repeat does not pay for dropped words before the loop
+                elif kind >= op.WHILE:  # a repeat does not pay for dropped words before the loop
                     place, steps = opener, steps + cost - 1
+        elif operation == op.READ or operation == op.WRITE:
+            access(word, rows, first, cells, work, writes)
+            writes += operation == op.WRITE and cells.writable
+        elif operation < op.WRITE:
+            reg.work_out(registers, memo, rows, operation, out, x, y)
         elif operation == op.APPEND:
-            compute(op.WHOLE, work.spare + items, x, x, rows, groups, level, vectors)
-            compute(op.ADD, out, out, y, rows, groups, level, vectors)
-            items += 1
-        elif operation == op.NOTHING:
-            pass
-        elif cells.persists:  # then there is one lane
-            cell = cell_named(rows, x, first, cells.banks.shape[1])
-            if operation == op.READ:
-                rows[out, first] = cells.banks[1, cell]
-            else:
-                cells.banks[1, cell] = rows[y, first]
-        elif operation == op.READ:
-            compute(op.ADDRESS, op.SCRATCH, x, work.size, rows, groups, level, vectors)
-            for k in range(vectors):
-                recall(rows, out, groups[level, k], cells.banks, work.journal, writes)
-        elif cells.writable:
-            compute(
-                op.ADDRESS, work.journal + 2 * writes, x, work.size, rows, groups, level, vectors
-            )
-            compute(op.COPY, work.journal + 2 * writes + 1, y, y, rows, groups, level, vectors)
-            writes += 1
+            row, items = reg.holder(registers, x), items + 1
+            reg.compute(op.WHOLE, work.spare + items - 1, rows, groups, PRESENT, row, row, row)
+            if not reg.rename(registers, memo, op.ADD, out, out, work.one):
+                reg.work_out(registers, memo, rows, op.ADD, out, out, work.one)
+        elif operation == op.SWAP:
+            for target, source in (op.SCRATCH, x), (x, out), (out, op.SCRATCH):
+                reg.assign(registers, rows, target, source)

@@ -38,7 +38,7 @@ class Lanes:
     """A float, a word or a bit in each lane; or one such value for all of them."""
 
     __add__, __sub__ = arithmetic("fadd", "add"), arithmetic("fsub", "sub")
-    __mul__, __truediv__ = arithmetic("fmul", "mul"), arithmetic("fdiv", "sdiv")
+    __mul__, __truediv__ = arithmetic("fmul", "mul"), arithmetic("fdiv", "udiv")
     __mod__ = arithmetic("frem", "srem")
     __and__, __or__, __xor__ = arithmetic("", "and_"), arithmetic("", "or_"), arithmetic("", "xor")
     __lshift__, __rshift__ = arithmetic("", "shl"), arithmetic("", "lshr")
@@ -65,6 +65,10 @@ class Lanes:
         first = self.builder.insert_element(empty, other.value, ir.Constant(WORD, 0))
         return self.new(first).pick([0] * self.width)
 
+    def ramp(self, width: int) -> "Lanes":
+        """0, 1, 2 and so on, of this kind."""
+        return self.new(ir.Constant(ir.VectorType(self.kind, width), list(range(width))))
+
     def pick(self, lanes: Sequence[int]) -> "Lanes":
         indices = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
         return self.new(self.builder.shuffle_vector(self.value, self.value, indices))
@@ -78,16 +82,16 @@ class Lanes:
         return self.new(self.builder.select(self.value, yes.value, yes.like(no).value))
 
     def math(self, name: str) -> "Lanes":
-        """LLVM's "floor", "trunc" or "fabs"."""
+        """LLVM's function of that name, such as "floor", or "ctpop" to count bits."""
         signature = ir.FunctionType(self.value.type, [self.value.type])
-        name = f"llvm.{name}.v{self.width}f64"
+        name = f"llvm.{name}.{f'v{self.width}' * bool(self.width)}{self.kind.intrinsic_name}"
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)
         return self.new(self.builder.call(function, [self.value]))
 
     def unless(self, rare: "Lanes", instead: Callable[[], "Lanes"]) -> "Lanes":
         """These values, or `instead()`, which is worked out only if `rare` holds in any lane."""
         result = cgutils.alloca_once_value(self.builder, self.value)
-        with self.builder.if_then((rare.as_mask() != 0).value, likely=False):
+        with self.builder.if_then(rare.any().value, likely=False):
             self.builder.store(instead().value, result)
         return self.new(self.builder.load(result))
 
@@ -100,6 +104,18 @@ class Lanes:
         else:
             convert = self.builder.zext if kind.width > self.kind.width else self.builder.trunc
         return self.new(convert(self.value, self.shaped(kind)))
+
+    def bits(self) -> "Lanes":
+        """The words that hold these floats."""
+        return self.new(self.builder.bitcast(self.value, self.shaped(WORD)))
+
+    def low_bits(self) -> Any:
+        """A word with this many of its lowest bits set, from 0 to 63."""
+        return (self.like(1) << self) - 1
+
+    def any(self) -> Any:
+        """Whether any lane is not 0."""
+        return (self != 0).as_mask() != 0
 
     def reduce(self, combine: Callable[[Any, Any], Any]) -> "Lanes":
         """Combine the lanes by halves: a fixed order, so every processor rounds alike."""
@@ -120,14 +136,19 @@ class Lanes:
 
 
 class Rows:
-    """A two-dimensional array. `rows[row, lane]` is the vector that starts at that lane."""
+    """A two-dimensional array. `rows[row, lane]` is the vector that starts at that lane.
+
+    A flat array is taken as rows of one vector each, which saves a multiplication.
+    """
 
     def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
         self.builder, self.array = builder, context.make_array(kind)(context, builder, value)
-        self.kind = context.get_data_type(kind.dtype)
+        self.kind, self.flat = context.get_data_type(kind.dtype), kind.ndim == 1
 
     def pointer(self, row: Any, lane: Any, width: int = WIDTH) -> Any:
-        length = Lanes(self.builder, self.builder.extract_value(self.array.shape, 1))
+        shape = self.array.shape
+        stride = ir.Constant(WORD, WIDTH) if self.flat else self.builder.extract_value(shape, 1)
+        length = Lanes(self.builder, stride)
         start = self.builder.gep(self.array.data, [(length * row).value])
         first = self.builder.gep(start, [length.like(lane).value])
         return self.builder.bitcast(first, ir.VectorType(self.kind, width).as_pointer())
@@ -163,6 +184,19 @@ def fold(count: Lanes, step: Callable[..., Sequence[Lanes]], *state: Lanes) -> l
     builder.cbranch((following < count).value, body, end).set_metadata("llvm.loop", loop)
     builder.position_at_end(end)
     return [count.new(builder.load(cell)) for cell in cells[1:]]
+
+
+def each_bit(word: Lanes) -> Iterator[Lanes]:
+    """A loop: the body of a `for` over this runs for the place of each set bit. There is one."""
+    builder, rest = word.builder, cgutils.alloca_once_value(word.builder, word.value)
+    body, end = builder.append_basic_block(), builder.append_basic_block()
+    builder.branch(body)
+    builder.position_at_end(body)
+    word = word.new(builder.load(rest))
+    yield word.new(builder.cttz(word.value, ir.Constant(BIT, 1)))
+    builder.store((word := word & word - 1).value, rest)
+    builder.cbranch((word != 0).value, body, end)
+    builder.position_at_end(end)
 
 
 def switch(selector: Lanes, cases: dict[int, Any]) -> Iterator[Any]:
@@ -204,7 +238,7 @@ def lanewise(returns: Any = types.void) -> Callable[[Callable[..., Any]], Callab
 
 @lanewise(types.int64)
 def count_bits(word: Lanes) -> Lanes:
-    return word.new(word.builder.ctpop(word.value))
+    return word.math("ctpop")
 
 
 @lanewise(types.int64)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lgp.jit import Array, aligned_zeros, inline, kernel
+from lgp.jit import Array, aligned_zeros, kernel
+from lgp.machine.blocks import draft_on
 from lgp.machine.decoder import Decoder, decode_into
+from lgp.machine.digests import SPAN, digest, same
 from lgp.machine.lanes import WIDTH
-from lgp.machine.liveness import Draft
 
 # The columns of `facts`. A slot is USED in a round and SCORED on an edition of the cases.
 SIZE, DIGEST, USED, SCORED, PASSES = range(5)
@@ -28,7 +29,7 @@ class Library(NamedTuple):
 def new_library(programs: int, capacity: int, cases: int, dtype: DTypeLike) -> Library:
     slots = 2 * programs
     return Library(
-        np.empty((slots, capacity), np.int64),
+        aligned_zeros((slots, -(-capacity // SPAN) * SPAN), np.int64),
         np.full((slots, 5), -1),
         aligned_zeros((slots, -(-cases // WIDTH) * WIDTH), dtype),
         np.zeros(slots),
@@ -38,28 +39,9 @@ def new_library(programs: int, capacity: int, cases: int, dtype: DTypeLike) -> L
     )
 
 
-@inline
-def digest(words: Array) -> int:
-    """A hash, which only suggests where to look: `same` decides."""
-    total = 0
-    for k in range(len(words)):
-        mixed = words[k] + (k + 1) * 0x2545F4914F6CDD1D
-        total += (mixed & 0xFFFFFFFF) * (mixed >> 32 & 0xFFFFFFFF)
-    total = (total ^ total >> 32) * 0x2545F4914F6CDD1D
-    return total >> 24 & (1 << 40) - 1
-
-
-@inline
-def same(first: Array, second: Array) -> bool:
-    difference = 0
-    for k in range(len(first)):
-        difference |= first[k] ^ second[k]
-    return difference == 0
-
-
 @kernel
 def shelve(
-    library: Library, decoder: Decoder, draft: Draft, genes: Array, lengths: Array, slots: Array,
+    library: Library, decoder: Decoder, sheet: Array, genes: Array, lengths: Array, slots: Array,
     edition: int, share: bool,
 ) -> int:  # fmt: skip
     """Give every program a slot, and list the slots that lack scores. Returns their number."""
@@ -67,7 +49,7 @@ def shelve(
     for program in range(len(slots)):
         if slots[program] != UNKNOWN and share:
             facts[slots[program], USED] = now
-    due = 0
+    due, draft = 0, draft_on(sheet)
     for program in range(len(slots)):
         slot = slots[program]
         if slot == UNKNOWN or not share:
@@ -75,13 +57,12 @@ def shelve(
                 free = free + 1 if free + 1 < len(facts) else 0
             facts[free, DIGEST] = -1
             size = decode_into(
-                decoder, genes[program, : lengths[program]], draft, library.code[free]
+                decoder, genes[program, : lengths[program]], draft, True, library.code[free]
             )
-            code = library.code[free, :size]
-            key = digest(code)
+            key = digest(library.code, free, size)
             slot = library.catalogue[key & len(library.catalogue) - 1]
             known = share and facts[slot, DIGEST] == key and facts[slot, SIZE] == size
-            if not (known and same(code, library.code[slot])):
+            if not (known and same(library.code, free, slot, size)):
                 slot = library.catalogue[key & len(library.catalogue) - 1] = free
                 facts[slot, SIZE], facts[slot, DIGEST], facts[slot, SCORED] = size, key, -1
             slots[program], facts[slot, USED] = slot, now

@@ -1,38 +1,26 @@
 """Which words of a program can affect its result.
 
-The search runs backward and carries the set of rows whose values may still matter, one bit
-each. Loops and wrapped exits lead backward, so it repeats until those sets stop growing.
+The search runs backward and carries the set of rows whose values may still matter, one bit each.
+A word is live if it writes such a row; a control word writes CONTROL, which always matters.
+Loops and wrapped exits lead backward, so the search repeats until their heads need no more.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
-from lgp.jit import Array, inline, pointer
+from lgp.jit import inline
 from lgp.machine import operations as op
-from lgp.machine.lanes import either
-
-USEFUL = 1 << op.PROGRESS  # a live word can be reached from here
-
-
-class Draft(NamedTuple):
-    """A program while it is decoded. The place after its last word stands for its end."""
-
-    words: Array
-    writes: Array  # the bit of the row that each word writes; 0 for a control word
-    spares: Array  # the rows whose values outlast it
-    reads: Array
-    links: Array  # an opener's Close; the opener round any other control word, or -1
-    live: Array  # not 0 for a word to keep
-    needed: Array  # the rows that matter before an opener, or after a Close
-    after: Array  # the length of the code up to and with each control word
-    opened: Array
-    strays: Array  # each Close outside any block
-    pruned: bool  # false for a trace, which shows every instruction
+from lgp.machine.blocks import ASTRAY, BACK, HALT, NOWHERE, Draft
+from lgp.machine.lanes import WIDTH, either
 
 
-def new_draft(capacity: int, pruned: bool) -> Draft:
-    return Draft._make([*np.empty((10, capacity), np.int64), pruned])
+class Extent(NamedTuple):
+    """The part of a program that can matter."""
+
+    size: int
+    timed_from: int  # steps cannot run out before this place
+    heads: int  # the length of `Draft.heads`
+    repeats: bool  # whether running off the end may lead back
+    wraps: bool
 
 
 @inline
@@ -42,53 +30,68 @@ def row_bit(row: int) -> int:
 
 
 @inline
-def find_live(
-    draft: Draft, size: int, depth: int, repeats: bool, wraps: bool, results: int, erasable: int
-) -> tuple[int, bool]:
-    """Mark the live words. Returns the rows needed at the start, and whether a repeat matters."""
-    words, links = pointer(draft.words), pointer(draft.links)
-    needed, live, opened = pointer(draft.needed), pointer(draft.live), pointer(draft.opened)
-    # Where steps can run out, the results count as they stand at any moment.
-    always = results if repeats else 0
-    writes, spares, reads = pointer(draft.writes), pointer(draft.spares), pointer(draft.reads)
-    for place in range(size):  # once for all passes, and in vectors
-        word = words[place]
-        writes[place] = row_bit(word >> op.OUT) * (word & 63 < op.CLOSE)
-        spares[place] = ~(writes[place] & erasable & ~always) | -(word & 63 >= op.PARTIAL)
-        reads[place] = row_bit(word >> op.X) | row_bit(word >> op.Y) | USEFUL
+def written(word: int) -> int:
+    changes_x = (word & 63 == op.SWAP) | (word & 63 == op.COUNTDOWN)
+    return row_bit(word >> op.OUT) | row_bit(word >> op.X) * changes_x
+
+
+@inline
+def find_extent(
+    draft: Draft, reached: int, listed: int, wraps: bool, results: int, steps: int
+) -> Extent:
+    """Nothing matters after the last word to write a result, but the rest of a loop round it.
+
+    This also fills `heads`, and the `jumps` of openers and Breaks.
+    """
+    size, first, heads, repeats = reached, reached, 0, wraps
+    while size and not wraps and not written(draft.words[size - 1]) & results:
+        size -= 1
+    for k in range(listed):
+        place = draft.controls[k]
+        if place >= size:
+            break
+        operation = draft.words[place] & 63
+        opener = either(operation == op.BREAK, draft.exits[place], place)
+        end, loops = min(draft.exits[opener], reached), operation >= op.WHILE
+        size, repeats = max(size, end * loops), repeats | loops & (end == reached)
+        draft.jumps[place], draft.heads[heads] = either(end > size, HALT, end), place
+        heads, first = heads + loops, either(loops, min(first, place), first)
+        if end <= opener:
+            draft.jumps[place], draft.heads[heads] = BACK, end
+            heads, first = heads + 1, min(first, end)
+    return Extent(size, 0 if size > steps else min(first, size), heads, repeats, wraps)
+
+
+@inline
+def sweep(draft: Draft, first: int, last: int) -> None:
+    """Every word follows the same rule, so there is no branch to mispredict."""
+    rows = draft.needed[last]
+    for place in range(last - 1, first - 1, -1):
+        added = draft.reads[place] | draft.needed[draft.jumps[place]]
+        rows = either(rows & draft.writes[place], rows & draft.spares[place] | added, rows)
+        draft.needed[place] = rows
+
+
+@inline
+def find_live(draft: Draft, extent: Extent, results: int, erasable: int) -> None:
+    """Fill `writes`, and `needed` with the rows that matter before each place."""
+    size, needed = extent.size, draft.needed
+    for place in range(size + WIDTH - 1 & -WIDTH):  # whole vectors
+        word = draft.words[place]
+        draft.writes[place] = out = written(word)
+        swapped = out * (word & 63 == op.SWAP)
+        draft.reads[place] = row_bit(word >> op.X) | row_bit(word >> op.Y) | swapped
+        # Where steps can run out, the results count as they stand at any moment.
+        erased = out & erasable & ~(results * (place >= extent.timed_from))
+        draft.spares[place] = ~erased | -(word & 63 >= op.PARTIAL)
+    back = halt = results | 1 << op.CONTROL
+    needed[NOWHERE], needed[HALT] = 0, halt
     while True:
-        # Which unclosed block is innermost is known only at run time, so allow for any.
-        loops = exits = grown = repeated = 0
-        for k in range(depth):
-            loops |= needed[opened[k]] * (words[opened[k]] & 63 == op.WHILE)
-        rows = needed[size] = results | loops
-        for k in range(depth * wraps):
-            exits |= needed[links[opened[k]]]
-        for place in range(size - 1, -1, -1):
-            if writes[place]:
-                live[place] = matters = rows & writes[place]
-                rows = either(matters, rows & spares[place] | reads[place], rows)
-                continue
-            word, link, before = words[place], links[place], needed[place]
-            operation = word & 63
-            if operation >= op.IF:
-                rows |= needed[link] | always
-                rows |= row_bit(word >> op.X) * (rows & USEFUL != 0)
-                needed[place] = rows
-            elif operation == op.RETURN:
-                rows = results
-            elif operation == op.BREAK:
-                rows = needed[links[link]] if link >= 0 else rows | exits
-            else:
-                needed[place] = rows
-                if link < 0:
-                    rows |= loops * wraps
-                elif words[link] & 63 == op.WHILE:
-                    rows = needed[link]
-            rows |= always
-            is_target = (operation == op.WHILE) | (operation == op.CLOSE) & (link < 0) & wraps
-            grown |= (needed[place] ^ before) * is_target
-            repeated |= needed[place] * is_target
-            live[place] = rows & USEFUL
-        if not grown:
-            return rows, repeated & USEFUL != 0
+        needed[BACK], needed[ASTRAY] = back, back * extent.wraps
+        needed[size] = back if extent.repeats else halt
+        sweep(draft, extent.timed_from, size)
+        for k in range(extent.heads):
+            back |= needed[draft.heads[k]]
+        if back == needed[BACK]:
+            break
+    sweep(draft, 0, extent.timed_from)

@@ -10,9 +10,9 @@ from lgp.checks import one_of
 from lgp.jit import Array
 from lgp.machine import operations as op
 from lgp.machine.addressing import TAGS, direct_table
+from lgp.machine.blocks import new_sheet
 from lgp.machine.decoder import FIELD, TABLE, WEIGHT, WORD, Decoder, decode
 from lgp.machine.instructions import INSTRUCTIONS, Definition, definition
-from lgp.machine.liveness import new_draft
 from lgp.machine.memory import Memory
 from lgp.machine.program import Instruction, Program
 
@@ -61,6 +61,7 @@ class Machine:
         cells: int = 100,
         tables: tuple[Array, Array] | None = None,
     ) -> None:
+        registers, steps = int(registers), int(steps)  # NumPy's would change a kernel's types
         self.signature, self.names, self.registers = signature, tuple(names), registers
         self.longest, self.steps, self.memory, self.cells = longest, steps, memory, cells
         self.tagged = tables is not None
@@ -79,20 +80,20 @@ class Machine:
         ]
         self.first_constant = op.FIRST_REGISTER + registers
         self.first_input = self.first_constant + len(self.constants)
-        self.size_row = self.first_constant + self.constants.index(cells)
         self.end = self.first_input + signature.inputs
-        self.capacity = (1 if self.is_plain else 3) * longest + registers + 2
+        self.capacity = longest + 1
         if self.end + self.capacity >= op.ROWS:
             raise ValueError(f"{signature.inputs} inputs are too many for a batch's {op.ROWS} rows")
 
-        templates = [self.template(each, mode) for each in definitions for mode in (0, 1)]
+        templates = np.array([self.template(each, 0) for each in definitions]).repeat(2, axis=0)
+        for number, each in enumerate(definitions):
+            if each.uses("source"):
+                templates[2 * number + 1] = self.template(each, 1)
         tables = tables or (direct_table(registers), direct_table(signature.inputs))
         lookup = np.concatenate([*tables, direct_table(cells)])
-        periodic = not self.tagged and not np.array(templates)[:, TABLE : TABLE + 3].any()
-        period = registers - 1 if periodic and registers.bit_count() == 1 else FIELD
         erasable = -1 if self.first_constant <= 64 else 0
         sets = self.results(), erasable
-        self.decoder = Decoder(np.array(templates), lookup, period, self.resets(), *sets, steps)
+        self.decoder = Decoder(templates, lookup, *sets, steps)
 
     def bind(self, name: str) -> Definition:
         """An instruction's definition, made specific to this problem and this memory."""
@@ -108,12 +109,15 @@ class Machine:
         if name in signature.submits and signature.output == "label":
             return general._replace(x=signature.submits.index(name))
         if name in signature.submits and signature.output != "number":
-            return general._replace(operation=op.APPEND if self.lists else op.WHOLE, y=1)
+            return general._replace(operation=op.APPEND if self.lists else op.WHOLE)
         return general
 
     @property
     def lists(self) -> bool:
         return self.signature.output == "list"
+
+    def constant_row(self, number: float) -> int:
+        return self.first_constant + self.constants.index(number)
 
     def template(self, bound: Definition, mode: int) -> list[int]:
         template = [0] * 8
@@ -129,7 +133,7 @@ class Machine:
     def locate(self, operand: str | float, mode: int) -> tuple[int | None, int, int]:
         """The argument that picks an operand's row, if one does; its table; and the first row."""
         if not isinstance(operand, str):
-            return None, 0, self.first_constant + self.constants.index(operand)
+            return None, 0, self.constant_row(operand)
         match operand.split():
             case ["source"] if mode:
                 return 1, INPUT, self.first_input
@@ -139,21 +143,25 @@ class Machine:
                 return "abc".index(letter), CELL, self.first_constant
             case ["input", number]:
                 return None, 0, self.first_input + int(number)
-            case ["output" | "memory"]:
-                return None, 0, op.OUTPUT if operand == "output" else op.MEMORY
+            case ["output" | "memory" | "control"]:
+                return None, 0, getattr(op, operand.upper())
         return "abc".index(operand), REGISTER, op.FIRST_REGISTER
 
-    def resets(self) -> Array:
-        zero, loads = self.first_constant, len(self.signature.loads)
-        sources = {op.OUTPUT: zero if self.lists else self.first_input - 1}
-        for k in range(self.registers):
-            sources[op.FIRST_REGISTER + k] = self.first_input + k if k < loads else zero
-        words = [op.COPY | out << op.OUT | x << op.X | zero << op.Y for out, x in sources.items()]
-        return np.array(words)
+    def holders(self, rows: int) -> Array:
+        """For each of the first rows, the row that holds its value when a case begins."""
+        holders, loads = np.arange(rows), len(self.signature.loads)
+        holders[op.FIRST_REGISTER : self.first_constant] = self.constant_row(0)
+        holders[op.FIRST_REGISTER :][:loads] = self.first_input + np.arange(loads)
+        holders[op.OUTPUT] = self.constant_row(0) if self.lists else self.first_input - 1
+        return holders
+
+    @property
+    def result_rows(self) -> range:
+        votes = range(self.first_constant - self.classes, self.first_constant)
+        return votes or range(op.OUTPUT, op.OUTPUT + 1)
 
     def results(self) -> int:
-        rows = [*range(self.first_constant - self.classes, self.first_constant)] or [op.OUTPUT]
-        rows += [op.MEMORY] if self.memory and self.memory.persists else []
+        rows = [*self.result_rows, *([op.MEMORY] if self.memory and self.memory.persists else [])]
         return int(np.bitwise_or.reduce(1 << np.array(rows) % 64))
 
     def genes(self, program: Program) -> Array:
@@ -186,7 +194,7 @@ class Machine:
 
     def code(self, genes: Array, pruned: bool = True) -> Array:
         code = np.empty(self.capacity, np.int64)
-        return code[: decode(self.decoder, genes, new_draft(self.capacity, pruned), code)]
+        return code[: decode(self.decoder, genes, new_sheet(self.capacity), pruned, code)]
 
     @classmethod
     def of(

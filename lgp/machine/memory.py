@@ -7,7 +7,8 @@ from numba import types
 
 from lgp.checks import Checked, one_of
 from lgp.jit import Array
-from lgp.machine.lanes import FLOAT, WIDTH, WORD, Lanes, Rows, fold, lanewise
+from lgp.machine.groups import PRESENT, vectors_of
+from lgp.machine.lanes import FLOAT, WORD, Lanes, Rows, fold, lanewise
 from lgp.machine.operations import SCRATCH, address
 
 
@@ -69,19 +70,18 @@ def cell_named(rows: Rows, x: Lanes, lane: Lanes, cells: Lanes) -> Any:
 
 @lanewise()
 def recall(
-    rows: Rows, out: Lanes, entry: Lanes, banks: Rows, journal: Lanes, writes: Lanes
+    rows: Rows, out: Lanes, groups: Rows, banks: Rows, journal: Lanes, writes: Lanes
 ) -> None:
     """Read the cells named in SCRATCH from a memory that lasts for one case.
 
     Such a memory is a journal: two rows for each Write so far, its cell and its value.
     """
-    lane, members = entry >> WIDTH, entry.as_lanes()
-    cell = members.choose(rows[SCRATCH, lane], 0)
+    for lane, members in vectors_of(groups, PRESENT):
+        cell = members.choose(rows[SCRATCH, lane], 0)
 
-    def replay(k: Lanes, value: Lanes) -> list[Lanes]:
-        return [
-            (rows[journal + k * 2, lane] == cell).choose(rows[journal + k * 2 + 1, lane], value)
-        ]
+        def replay(k: Lanes, value: Lanes, lane: Lanes = lane, cell: Lanes = cell) -> list[Lanes]:
+            entry = journal + k * 2
+            return [(rows[entry, lane] == cell).choose(rows[entry + 1, lane], value)]
 
-    [value] = fold(writes, replay, banks.gather(0, cell.to(WORD)))
-    rows[out, lane] = members.choose(value, rows[out, lane])
+        [value] = fold(writes, replay, banks.gather(0, cell.to(WORD)))
+        rows[out, lane] = members.choose(value, rows[out, lane])

@@ -6,14 +6,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lgp.jit import Array, Steady, aligned_zeros, kernel
+from lgp.jit import Array, aligned_zeros, kernel, steady
 from lgp.machine import operations as op
-from lgp.machine.interpreter import BATCH, Workspace, interpret, new_workspace
+from lgp.machine.groups import BATCH
+from lgp.machine.interpreter import Workspace, interpret, new_workspace
 from lgp.machine.judges import Judge, judge_batch
 from lgp.machine.lanes import WIDTH
 from lgp.machine.library import PASSES, SIZE, Library, new_library
 from lgp.machine.machine import Machine
+from lgp.machine.memo import Memo, forget, new_memo, page
 from lgp.machine.memory import Cells, new_cells
+from lgp.machine.registers import new_registers
 from lgp.machine.serial import Stages, make_stages, new_stages, run_serially
 
 
@@ -48,26 +51,33 @@ class Batches(NamedTuple):
     rows: Array  # by batch, row and lane
     cases: int
     lanes: int  # cases in each batch but the last
-    registers_end: int
 
 
 @kernel
 def score_slots(
     library: Library, due: int, batches: Batches, judge: Judge, cells: Cells, work: Workspace,
-    stages: Stages, until_failure: bool,
+    memo: Memo, stages: Stages, until_failure: bool,
 ) -> None:  # fmt: skip
     for slot in library.due[:due]:
         code = library.code[slot, : library.facts[slot, SIZE]]
         if stages.words.shape[1]:
-            make_stages(code, stages, batches.registers_end, work)
+            make_stages(code, stages, work)
         passes, total = 0, 0.0
         for batch in range(len(batches.rows)):
             rows, first = batches.rows[batch], batch * batches.lanes
             cases = min(batches.lanes, batches.cases - first)
             if cells.persists:
-                run_serially(code, rows, cells.resets[first : first + cases], cells, work, stages)
+                run_serially(
+                    code,
+                    rows,
+                    cells.resets[first : first + cases],
+                    cells,
+                    work,
+                    page(memo, batch),
+                    stages,
+                )
             else:
-                interpret(code, rows, 0, cases, cells, work, None)
+                interpret(code, rows, 0, cases, cells, work, page(memo, batch), None)
             marks = judge_batch(judge, rows, cases, work.spare, library.scores, slot, first)
             passes, total = passes + marks[0], total + marks[1]
             if until_failure and passes < first + cases:
@@ -76,11 +86,15 @@ def score_slots(
 
 
 class Scorer:
-    """A machine with its cases loaded, and its memory, which starts as `contents`."""
+    """A machine with its cases loaded, and its memory, which starts as `contents`.
+
+    One that `remembers` keeps values from program to program, which pays if there are many.
+    """
 
     def __init__(
-        self, machine: Machine, cases: Cases, marking: Marking, contents: Array | None = None
-    ) -> None:
+        self, machine: Machine, cases: Cases, marking: Marking, contents: Array | None = None,
+        remembers: bool = False,
+    ) -> None:  # fmt: skip
         self.machine, self.marking = machine, marking
         count = -(-len(cases) // BATCH)
         lanes = -(-len(cases) // (count * WIDTH)) * WIDTH
@@ -93,35 +107,40 @@ class Scorer:
         height = journal + 2 * machine.steps * (self.cells.writable and not self.cells.persists)
         if height > op.ROWS:
             raise ValueError(f"the inputs and steps need {height} rows; a batch has {op.ROWS}")
+        batches = -(-len(cases) // lanes)
+        self.memo = new_memo(batches, height, remembers and not self.cells.persists)
         # An odd number of cache lines to a row keeps a lane's values in different cache sets.
-        rows = aligned_zeros((-(-len(cases) // lanes), height, lanes + 8))
+        rows = aligned_zeros((batches, height + self.memo.capacity, lanes + 8))
         rows[:, machine.first_constant : machine.first_input] = np.c_[machine.constants]
-        self.batches = Batches(rows, len(cases), lanes, machine.first_constant)
+        self.batches = Batches(rows, len(cases), lanes)
         self.load(cases)
 
         first_class, raw = machine.first_constant - machine.classes, marking.score is not None
         rules = float(marking.tolerance), float(marking.reach), raw, marking.roots
         self.judge = Judge(machine.end, first_class, machine.classes, machine.lists, *rules)
-        self.score_slots = Steady(score_slots)
-        self.work = new_workspace(machine.steps, spare, journal, machine.size_row)
+        graded = machine.lists or marking.reach or raw or marking.roots
+        self.score_type = np.float64 if graded else np.uint8
+        holders = machine.holders(journal)
+        registers = new_registers(holders, machine.first_constant, machine.result_rows, lanes)
+        constants = (machine.constant_row(n) for n in (machine.cells, 1))
+        self.work = new_workspace(registers, machine.steps, spare, journal, *constants)
         self.stages = new_stages(machine.capacity if staged else 0, spare)
 
     def load(self, cases: Cases) -> None:
         """Put as many other cases in the place of the present ones."""
         self.cases, lanes, first = cases, self.batches.lanes, self.machine.first_input
+        forget(self.memo)
         for batch, rows in enumerate(self.batches.rows):
             part = slice(batch * lanes, (batch + 1) * lanes)
             given = np.concatenate([cases.inputs[part], cases.answers[part]], axis=1).T
             rows[first : first + len(given), : given.shape[1]] = given
 
     def new_library(self, programs: int) -> Library:
-        graded = self.machine.lists or self.marking.reach or self.marking.score or self.judge.roots
-        dtype = np.float64 if graded else np.uint8
-        return new_library(programs, self.machine.capacity, len(self.cases), dtype)
+        return new_library(programs, self.machine.capacity, len(self.cases), self.score_type)
 
     def run(self, library: Library, due: int, until_failure: bool = False) -> None:
-        setup = self.batches, self.judge, self.cells, self.work, self.stages
-        self.score_slots.call(library, due, *setup, until_failure)
+        setup = self.batches, self.judge, self.cells, self.work, self.memo, self.stages
+        steady(score_slots, self.score_type).call(library, due, *setup, until_failure)
 
     def score(self, library: Library, due: int, until_failure: bool = False) -> None:
         """Score the first `due` slots of `library.due`."""
@@ -179,7 +198,7 @@ class Scorer:
 
     def column(self, first: int, count: int) -> Array:
         """What `count` rows hold for each case after a run."""
-        rows, cases, lanes, _ = self.batches
+        rows, cases, lanes = self.batches
         values = rows[:, first : first + count, :lanes].transpose(0, 2, 1)
         return values.reshape(len(rows) * lanes, count)[:cases].copy()
 

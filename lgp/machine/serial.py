@@ -11,20 +11,22 @@ from lgp.jit import Array, inline, kernel, pointer
 from lgp.machine import operations as op
 from lgp.machine.interpreter import Workspace, interpret
 from lgp.machine.lanes import Lanes, Rows, lanewise, switch
+from lgp.machine.memo import Memo
 from lgp.machine.memory import Cells, cell_named
 from lgp.machine.operations import pack, unpack
+from lgp.machine.registers import START, settle
 
-BEFORE, IN_TURN, AFTER = range(3)
+BEFORE, IN_TURN = range(2)
 
 
 class Stages(NamedTuple):
     words: Array  # the code of each stage; none fit when the instruction set has blocks
     sizes: Array
-    holder: Array  # the row that now holds each row's value
+    holders: Array  # the row that now holds each row's value
 
 
 def new_stages(capacity: int, rows: int) -> Stages:
-    return Stages(np.empty((3, capacity), np.int64), np.zeros(3, np.int64), np.arange(rows))
+    return Stages(np.empty((2, capacity), np.int64), np.zeros(2, np.int64), np.arange(rows))
 
 
 @lanewise()
@@ -41,27 +43,25 @@ def add(stages: Stages, stage: int, operation: int, out: int, x: int, y: int) ->
 
 
 @inline
-def make_stages(code: Array, stages: Stages, registers_end: int, work: Workspace) -> None:
+def make_stages(code: Array, stages: Stages, work: Workspace) -> None:
     """A value that no Read affects gets a spare row of its own, where it waits for its case."""
-    holder = stages.holder
-    for stage in range(3):
-        stages.sizes[stage] = 0
+    holders, registers_end = stages.holders, work.registers.shared
+    stages.sizes[BEFORE] = stages.sizes[IN_TURN] = 0
     for row in range(registers_end):
-        holder[row] = row
+        holders[row] = work.registers.saved[START, row]
     for word in code:
         operation, _, out, x, y = unpack(word)
-        x, y, spare = holder[x], holder[y], work.spare + stages.sizes[BEFORE]
+        x, y, spare = holders[x], holders[y], work.spare + stages.sizes[BEFORE]
         is_access = operation == op.READ or operation == op.WRITE
         if is_access and x >= registers_end:
             operation = op.READ_AT if operation == op.READ else op.WRITE_AT
             x = add(stages, BEFORE, op.ADDRESS, spare, x, work.size)
         if is_access or min(x, y) < registers_end:
-            holder[out] = add(stages, IN_TURN, operation, out, x, y)
+            holders[out] = add(stages, IN_TURN, operation, out, x, y)
         else:
-            holder[out] = x if operation == op.COPY else add(stages, BEFORE, operation, spare, x, y)
-    for row in range(registers_end):
-        if holder[row] != row:
-            add(stages, AFTER, op.COPY, row, holder[row], holder[row])
+            holders[out] = (
+                x if operation == op.COPY else add(stages, BEFORE, operation, spare, x, y)
+            )
 
 
 @kernel
@@ -89,15 +89,21 @@ def run_in_turn(
 
 @inline
 def run_serially(
-    code: Array, rows: Array, resets: Array, cells: Cells, work: Workspace, stages: Stages
+    code: Array,
+    rows: Array,
+    resets: Array,
+    cells: Cells,
+    work: Workspace,
+    memo: Memo,
+    stages: Stages,
 ) -> None:
     """Run a batch's cases one after another; `resets` has a flag for each."""
     words, sizes, count = stages.words, stages.sizes, len(resets)
     if words.shape[1]:
-        interpret(words[BEFORE, : sizes[BEFORE]], rows, 0, count, cells, work, None)
+        interpret(words[BEFORE, : sizes[BEFORE]], rows, 0, count, cells, work, memo, None)
         run_in_turn(words[IN_TURN, : sizes[IN_TURN]], rows, 0, count, resets, cells.banks)
-        interpret(words[AFTER, : sizes[AFTER]], rows, 0, count, cells, work, None)
+        settle(work.registers, stages.holders, rows)
         return
     for lane in range(count):
         run_in_turn(code[:0], rows, lane, lane + 1, resets, cells.banks)  # only resets memory
-        interpret(code, rows, lane, lane + 1, cells, work, None)
+        interpret(code, rows, lane, lane + 1, cells, work, memo, None)

@@ -1,0 +1,92 @@
+"""Values that programs have computed on a batch, kept so that other programs need not.
+
+A population asks for the same few again and again: `a < b`, `c - 1`, `7 * 2`. Each gets a row
+that never changes. A formula on such rows then has one answer, and a table remembers its row.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lgp.jit import Array, aligned_zeros, inline, pointer
+from lgp.machine.digests import ODD, digest, same
+from lgp.machine.lanes import WIDTH
+
+ROW_BITS = 14  # so that an operation, three rows and the answer fit in a word
+MOST, MOST_IN_ALL = 1024, 16384  # values for a batch, and for all batches
+CREDIT = 12  # new values from one run: the rest of a long and novel chain is not worth keeping
+KEPT, ALLOWED = range(2)  # the entries of `counts`
+
+
+class Memo(NamedTuple):
+    """Each array has a row for each batch; see `page`."""
+
+    answers: Array  # a hash table of whole questions, each above the 16 bits of its answer
+    catalogue: Array  # from the end of a digest to the last value that had it
+    zeros: Array  # for each row, the lanes that hold 0, in the form of a group
+    has_zeros: Array  # whether those are known
+    counts: Array
+    first: int  # the row of the first value
+    capacity: int
+
+
+def new_memo(batches: int, first: int, wanted: bool) -> Memo:
+    capacity = min(MOST, MOST_IN_ALL // batches)
+    capacity *= wanted and capacity > 8 * CREDIT and first + capacity <= 1 << ROW_BITS
+    tables, rows = (batches, 2 << capacity.bit_length()), first + capacity
+    zeros, has_zeros = (
+        aligned_zeros((batches, rows * WIDTH), np.uint16),
+        np.zeros((batches, rows), "u1"),
+    )
+    counts = np.zeros((batches, 2), np.int64)
+    return Memo(
+        np.full(tables, -1), np.zeros(tables, np.int16), zeros, has_zeros, counts, first, capacity
+    )
+
+
+def forget(memo: Memo) -> None:
+    """For other cases."""
+    memo.answers[:], memo.has_zeros[:], memo.counts[:] = -1, False, 0
+
+
+@inline
+def page(memo: Memo, batch: int) -> Memo:
+    """One batch's memo, with credit for one run. A full one starts afresh."""
+    answers, counts = memo.answers[batch], memo.counts[batch]
+    if counts[KEPT] + CREDIT > memo.capacity > 0:
+        answers[:], counts[KEPT] = -1, 0
+    counts[ALLOWED] = min(counts[KEPT] + CREDIT, memo.capacity)
+    zeros = memo.zeros[batch], memo.has_zeros[batch]
+    return Memo(answers, memo.catalogue[batch], *zeros, counts, memo.first, memo.capacity)
+
+
+@inline
+def question_of(operation: int, old: int, x: int, y: int) -> int:
+    return (old << 6 + 2 * ROW_BITS | y << 6 + ROW_BITS) | (x << 6 | operation)
+
+
+@inline
+def place_of(memo: Memo, question: int) -> int:
+    return question * ODD >> 48 & len(memo.answers) - 1
+
+
+@inline
+def look_up(memo: Memo, question: int) -> tuple[bool, int]:
+    """Whether the answer is known; and if so, its row."""
+    entry = pointer(memo.answers)[place_of(memo, question)]
+    return entry >> 16 == question, entry & 0xFFFF
+
+
+@inline
+def keep(memo: Memo, rows: Array, lanes: int, question: int) -> int:
+    """The next free row answers a question. Returns it; or an older row, if one is equal."""
+    number = memo.counts[KEPT]
+    row: int = memo.first + number
+    place = digest(rows, row, lanes) & len(memo.catalogue) - 1
+    twin = memo.first + memo.catalogue[place]
+    if twin < row and same(rows, row, twin, lanes):
+        row = twin
+    else:
+        memo.catalogue[place], memo.has_zeros[row], memo.counts[KEPT] = number, False, number + 1
+    pointer(memo.answers)[place_of(memo, question)] = question << 16 | row
+    return row

@@ -1,0 +1,125 @@
+"""Where the present group's registers are, and how a formula gives one a new value.
+
+A register is held by a shared row where it can be: a constant, an input or a value of the memo.
+A copy, or a formula whose answer is known, then only changes which. Otherwise the register's own
+row holds it, in the group's lanes.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lgp.jit import Array, aligned_zeros, inline, pointer
+from lgp.machine import operations as op
+from lgp.machine.groups import BATCH, EVERYONE, PRESENT, new_groups, vectors_of
+from lgp.machine.lanes import WIDTH, Lanes, Rows, either, fold, lanewise, switch
+from lgp.machine.memo import ALLOWED, KEPT, Memo, keep, look_up, question_of
+
+START = 0  # the row of `Registers.saved` for the start of a case; waiting groups follow
+
+
+class Registers(NamedTuple):
+    groups: Array
+    holders: Array  # the row that holds each row's value
+    saved: Array  # the first of those, for other groups
+    shared: int  # the first row that is not a register
+    results: tuple[int, int]  # the range of rows that are read after a run
+    lanes: int
+
+
+def new_registers(holders: Array, shared: int, results: range, lanes: int) -> Registers:
+    holders = np.concatenate([holders, np.zeros(2 * WIDTH, int)]).astype(np.uint16)
+    saved = aligned_zeros((1 + BATCH, -(-shared // (2 * WIDTH)) * 2 * WIDTH), np.uint16)
+    saved[START] = holders[: saved.shape[1]]
+    return Registers(new_groups(lanes), holders, saved, shared, (results[0], results.stop), lanes)
+
+
+@lanewise()
+def copy_holders(source: Rows, row: Lanes, target: Rows, other: Lanes, count: Lanes) -> None:
+    def step(k: Lanes) -> list[Lanes]:
+        target[other, k * 2 * WIDTH, 2 * WIDTH] = source[row, k * 2 * WIDTH, 2 * WIDTH]
+        return []
+
+    fold((count + (2 * WIDTH - 1)) / (2 * WIDTH), step)
+
+
+@inline
+def holder(registers: Registers, row: int) -> Any:
+    return np.int64(pointer(registers.holders)[row])
+
+
+@inline
+def save(registers: Registers, row: int) -> None:
+    copy_holders(registers.holders, 0, registers.saved, row, registers.shared)
+
+
+@inline
+def restore(registers: Registers, row: int) -> None:
+    copy_holders(registers.saved, row, registers.holders, 0, registers.shared)
+
+
+@lanewise()
+def compute(operation: Lanes, out: Lanes, rows: Rows, groups: Rows, *given: Lanes) -> None:
+    """Apply a formula to a group's cases: one dispatch, then only the vectors that hold any."""
+    group, *operands = given
+    for formula in switch(operation, op.FORMULAS):
+        for lane, members in vectors_of(groups, group):
+            result = formula(*(rows[row, lane] for row in operands))
+            rows[out, lane] = members.choose(result, rows[out, lane])
+
+
+@lanewise()
+def copy(out: Lanes, x: Lanes, rows: Rows, groups: Rows) -> None:
+    for lane, members in vectors_of(groups, PRESENT):
+        rows[out, lane] = members.choose(rows[x, lane], rows[out, lane])
+
+
+@inline
+def operands_of(registers: Registers, operation: int, out: int, x: int, y: int) -> Any:
+    """The rows that hold a formula's x, y and old value. If it has no use for the last, y again."""
+    old = either(operation >= op.PARTIAL, out, y)
+    return holder(registers, x), holder(registers, y), holder(registers, old)
+
+
+@inline
+def rename(registers: Registers, memo: Memo, operation: int, out: int, x: int, y: int) -> bool:
+    """Carry out a formula if a shared row holds its result already. Returns whether one does."""
+    if operation == op.COPY:
+        row = holder(registers, x)
+        known = row >= registers.shared
+    else:
+        x, y, old = operands_of(registers, operation, out, x, y)
+        known, row = look_up(memo, question_of(operation, old, x, y))
+    if known:
+        pointer(registers.holders)[out] = row
+    return bool(known)
+
+
+@inline
+def work_out(
+    registers: Registers, memo: Memo, rows: Array, operation: int, out: int, x: int, y: int
+) -> None:
+    """Carry out a formula: for every case and into the memo, if that can be done."""
+    x, y, old = operands_of(registers, operation, out, x, y)
+    keeps = min(x, y, old) >= registers.shared and memo.counts[KEPT] < memo.counts[ALLOWED]
+    row, group = (memo.first + memo.counts[KEPT], EVERYONE) if keeps else (out, PRESENT)
+    compute(operation, row, rows, registers.groups, group, x, y, old)
+    if keeps:
+        row = keep(memo, rows, registers.lanes, question_of(operation, old, x, y))
+    pointer(registers.holders)[out] = row
+
+
+@inline
+def assign(registers: Registers, rows: Array, out: int, x: int) -> None:
+    row = holder(registers, x)
+    if row < registers.shared:
+        copy(out, row, rows, registers.groups)
+    registers.holders[out] = out if row < registers.shared else row
+
+
+@inline
+def settle(registers: Registers, holders: Array, rows: Array) -> None:
+    """Put the present group's results in their own rows."""
+    for row in range(*registers.results):
+        if pointer(holders)[row] != row:
+            copy(row, pointer(holders)[row], rows, registers.groups)
