@@ -12,8 +12,7 @@ import numpy as np
 
 from lgp.jit import Array, inline, kernel, pointer
 
-GAP_BITS = 10
-GAPS = 1 << GAP_BITS
+GAPS, HINT_BITS = 1024, 12
 
 
 def new_stream(seed: int, purpose: str) -> Array:
@@ -66,18 +65,18 @@ def permutation(stream: Array, size: int) -> Array:
 def gap_table(rate: float) -> Array:
     """The chance, out of 2**62, of a gap up to each size; certainty; and where to start looking."""
     reached = ((1 - np.cumprod(np.full(GAPS, 1.0 - rate))) * 2.0**62).astype(np.int64)
-    starts = np.searchsorted(reached, np.arange(GAPS) << 62 - GAP_BITS, side="right")
-    return np.concatenate([reached, [1 << 62], starts])
+    starts = np.searchsorted(reached, np.arange(1 << HINT_BITS) << 62 - HINT_BITS, side="right")
+    return np.concatenate([reached, [1 << 62], starts.astype(np.uint16).view(np.int64)])
 
 
 @inline
 def gap(stream: Array, table: Array, horizon: int) -> int:
     """How many sites pass before the next mutation: one draw per mutation, not one per site."""
-    entries, passed = pointer(table), 0
+    reached, starts, passed = pointer(table), pointer(table[GAPS + 1 :].view(np.uint16)), 0
     while True:
         draw = bits(stream, 62)
-        size: int = entries[GAPS + 1 + (draw >> 62 - GAP_BITS)]
-        while entries[size] <= draw:
+        size: int = starts[draw >> 62 - HINT_BITS] + 0
+        while reached[size] <= draw:
             size += 1
         passed += size
         if size < GAPS or passed >= horizon:

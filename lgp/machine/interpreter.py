@@ -108,6 +108,19 @@ def interpret(
         if log is not None and cost and steps >= 0:
             record(log[logged], place - 1, x, rows, first, cells, registers)
             logged += 1
+        if op.CLOSE <= operation <= op.BREAK and steps >= 0:
+            if top < 0:
+                continue
+            opener, top = blocks[2 * top], blocks[2 * top + 1]
+            kind, _, _, x, y = unpack(pointer(code)[opener])
+            if operation == op.BREAK or kind < op.WHILE:
+                place = y if operation == op.BREAK else place
+                continue
+            # A loop tests again, and does not pay again for dropped words before it.
+            operation, place, steps = kind, opener + 1, steps - 1
+            if log is not None and steps >= 0:
+                record(log[logged], opener, x, rows, first, cells, registers)
+                logged += 1
 
         if steps < 0 or operation == op.RETURN:
             reg.settle(registers, registers.holders, rows)
@@ -137,14 +150,6 @@ def interpret(
                 registers, memo, op.SUBTRACT, x, x, work.one
             ):
                 reg.work_out(registers, memo, rows, op.SUBTRACT, x, x, work.one)
-        elif operation >= op.CLOSE:
-            if top >= 0:
-                opener, top = blocks[2 * top], blocks[2 * top + 1]
-                kind, cost, _, _, exit_place = unpack(pointer(code)[opener])
-                if operation == op.BREAK:
-                    place = exit_place
-                elif kind >= op.WHILE:  # a repeat does not pay for dropped words before the loop
-                    place, steps = opener, steps + cost - 1
         elif operation == op.READ or operation == op.WRITE:
             access(word, rows, first, cells, work, writes)
             writes += operation == op.WRITE and cells.writable

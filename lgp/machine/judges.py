@@ -98,9 +98,13 @@ def score_lists(rows: Rows, lane: Lanes, answer: Lanes) -> Any:
     return (distance == 0).as_mask()
 
 
+def passing(rows: Rows, lane: Lanes, answer: Lanes, tolerance: Lanes) -> Any:
+    return (rows[OUTPUT, lane] - rows[answer, lane]).math("fabs") <= tolerance
+
+
 @lanewise(types.int64)
 def score_exact(rows: Rows, lane: Lanes, answer: Lanes, tolerance: Lanes) -> Any:
-    passed = (rows[OUTPUT, lane] - rows[answer, lane]).math("fabs") <= tolerance
+    passed = passing(rows, lane, answer, tolerance)
     rows[SCRATCH, lane] = passed.choose(1, 0)
     return passed.as_mask()
 
@@ -118,6 +122,14 @@ def store(rows: Rows, row: Lanes, lane: Lanes, members: Lanes, scores: Rows, *pl
     return values.reduce(Lanes.__add__)
 
 
+@lanewise(types.int64)
+def store_passes(rows: Rows, lane: Lanes, members: Lanes, scores: Rows, *given: Lanes) -> Any:
+    """Store 1 for each case that passes, and 0 in every other lane. Returns how many do."""
+    slot, first, answer, tolerance = given
+    scores[slot, first + lane] = passed = passing(rows, lane, answer, tolerance) & members.as_lanes()
+    return passed.as_mask().math("ctpop")
+
+
 @inline
 def judge_batch(
     judge: Judge, rows: Array, cases: int, first_item: int, scores: Array, slot: int, first: int
@@ -128,6 +140,10 @@ def judge_batch(
         members = (1 << min(cases - lane, WIDTH)) - 1
         if judge.classes:
             vote(rows, lane, judge.first_class, judge.classes)
+        if scores.itemsize == 1:
+            count = store_passes(rows, lane, members, scores, slot, first, judge.answer, judge.tolerance)
+            passes += count
+            continue
         if judge.is_list:
             edit_distance(rows, lane, judge.answer, first_item)
             passed = score_lists(rows, lane, judge.answer)
@@ -142,4 +158,4 @@ def judge_batch(
         passes += count_bits(passed & members)
         row = OUTPUT if judge.raw else SCRATCH
         total += store(rows, row, lane, members, scores, slot, first + lane)
-    return passes, total
+    return passes, passes if scores.itemsize == 1 else total

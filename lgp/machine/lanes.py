@@ -100,7 +100,7 @@ class Lanes:
         if self.kind == kind:
             return self
         if FLOAT in (self.kind, kind):
-            convert = self.builder.sitofp if kind == FLOAT else self.builder.fptosi
+            convert = self.builder.uitofp if kind == FLOAT else self.builder.fptosi
         else:
             convert = self.builder.zext if kind.width > self.kind.width else self.builder.trunc
         return self.new(convert(self.value, self.shaped(kind)))
