@@ -146,20 +146,17 @@ def interpret(
                 level += 1
                 reg.save(registers, level)
             blocks[2 * steps], blocks[2 * steps + 1], top = place - 1, top, steps
-            if operation == op.COUNTDOWN and not reg.rename(
-                registers, memo, op.SUBTRACT, x, x, work.one
-            ):
-                reg.work_out(registers, memo, rows, op.SUBTRACT, x, x, work.one)
+            if operation == op.COUNTDOWN:
+                reg.apply(registers, memo, rows, op.SUBTRACT, x, x, work.one)
         elif operation == op.READ or operation == op.WRITE:
             access(word, rows, first, cells, work, writes)
             writes += operation == op.WRITE and cells.writable
         elif operation < op.WRITE:
-            reg.work_out(registers, memo, rows, operation, out, x, y)
+            reg.apply(registers, memo, rows, operation, out, x, y)
         elif operation == op.APPEND:
             row, items = reg.holder(registers, x), items + 1
             reg.compute(op.WHOLE, work.spare + items - 1, rows, groups, PRESENT, row, row, row)
-            if not reg.rename(registers, memo, op.ADD, out, out, work.one):
-                reg.work_out(registers, memo, rows, op.ADD, out, out, work.one)
+            reg.apply(registers, memo, rows, op.ADD, out, out, work.one)
         elif operation == op.SWAP:
             for target, source in (op.SCRATCH, x), (x, out), (out, op.SCRATCH):
                 reg.assign(registers, rows, target, source)

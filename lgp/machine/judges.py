@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from numba import types
 
 from lgp.jit import Array, inline
-from lgp.machine.lanes import FLOAT, WIDTH, WORD, Lanes, Rows, count_bits, fold, lanewise
+from lgp.machine.lanes import FLOAT, WIDTH, WORD, Lanes, Rows, count_bits, fold, lanewise, largest
 from lgp.machine.operations import OUTPUT, SCRATCH
 
 LONGEST_LIST = 63  # an answer's items are the bits of one word
@@ -21,10 +21,6 @@ class Judge(NamedTuple):
     reach: float  # a miss scores 1 - error / reach; nothing, if this is 0
     raw: bool  # store the outputs themselves, for Python to score
     roots: int  # if not 0, a vote scores its answer's probability, after so many square roots
-
-
-def largest(a: Lanes, b: Lanes) -> Any:
-    return (a > b).choose(a, b)
 
 
 @lanewise()
@@ -126,7 +122,9 @@ def store(rows: Rows, row: Lanes, lane: Lanes, members: Lanes, scores: Rows, *pl
 def store_passes(rows: Rows, lane: Lanes, members: Lanes, scores: Rows, *given: Lanes) -> Any:
     """Store 1 for each case that passes, and 0 in every other lane. Returns how many do."""
     slot, first, answer, tolerance = given
-    scores[slot, first + lane] = passed = passing(rows, lane, answer, tolerance) & members.as_lanes()
+    scores[slot, first + lane] = passed = (
+        passing(rows, lane, answer, tolerance) & members.as_lanes()
+    )
     return passed.as_mask().math("ctpop")
 
 
@@ -141,7 +139,9 @@ def judge_batch(
         if judge.classes:
             vote(rows, lane, judge.first_class, judge.classes)
         if scores.itemsize == 1:
-            count = store_passes(rows, lane, members, scores, slot, first, judge.answer, judge.tolerance)
+            count = store_passes(
+                rows, lane, members, scores, slot, first, judge.answer, judge.tolerance
+            )
             passes += count
             continue
         if judge.is_list:

@@ -105,9 +105,9 @@ class Lanes:
             convert = self.builder.zext if kind.width > self.kind.width else self.builder.trunc
         return self.new(convert(self.value, self.shaped(kind)))
 
-    def bits(self) -> "Lanes":
-        """The words that hold these floats."""
-        return self.new(self.builder.bitcast(self.value, self.shaped(WORD)))
+    def cast(self, model: "Lanes") -> "Lanes":
+        """The same bits, in the shape and kind of `model`."""
+        return self.new(self.builder.bitcast(self.value, model.value.type))
 
     def low_bits(self) -> Any:
         """A word with this many of its lowest bits set, from 0 to 63."""
@@ -133,6 +133,10 @@ class Lanes:
         """The reverse of `as_mask`."""
         mask = self.to(ir.IntType(WIDTH)).value
         return self.new(self.builder.bitcast(mask, ir.VectorType(BIT, WIDTH)))
+
+
+def largest(a: Lanes, b: Lanes) -> Any:
+    return (a > b).choose(a, b)
 
 
 class Rows:
@@ -167,36 +171,54 @@ class Rows:
         self.builder.store(lanes.to(self.kind).value, self.pointer(*place), align=1)
 
 
-def fold(count: Lanes, step: Callable[..., Sequence[Lanes]], *state: Lanes) -> list[Lanes]:
-    """A loop: `state = step(k, *state)` for each k below `count`."""
-    builder = count.builder
-    cells = [cgutils.alloca_once_value(builder, lanes.value) for lanes in (count.like(0), *state)]
+class Variable:
+    """Lanes that a loop carries from one turn to the next."""
+
+    def __init__(self, first: Lanes) -> None:
+        self.first, self.cell = first, cgutils.alloca_once_value(first.builder, first.value)
+
+    def get(self) -> Any:
+        return self.first.new(self.first.builder.load(self.cell))
+
+    def set(self, lanes: Lanes) -> None:
+        self.first.builder.store(lanes.value, self.cell)
+
+
+def while_loop(goes_on: Callable[[], Lanes], builder: Any) -> Iterator[None]:
+    """The body of a `for` over this, or over those below, runs once and becomes a loop."""
     body, end = builder.append_basic_block(), builder.append_basic_block()
-    builder.cbranch((count > 0).value, body, end)
+    builder.cbranch(goes_on().value, body, end)
     builder.position_at_end(body)
-    k, *values = (count.new(builder.load(cell)) for cell in cells)
-    for cell, lanes in zip(cells, [following := k + 1, *step(k, *values)], strict=True):
-        builder.store(lanes.value, cell)
+    yield
     # These loops are short, and unrolling them adds branches that are hard to predict.
     loop = ir.values.MDValue(builder.module, [], name=str(len(builder.module.metadata)))
-    hint = builder.module.add_metadata(["llvm.loop.unroll.disable"])
-    loop.operands = (loop, hint)
-    builder.cbranch((following < count).value, body, end).set_metadata("llvm.loop", loop)
+    loop.operands = (loop, builder.module.add_metadata(["llvm.loop.unroll.disable"]))
+    builder.cbranch(goes_on().value, body, end).set_metadata("llvm.loop", loop)
     builder.position_at_end(end)
-    return [count.new(builder.load(cell)) for cell in cells[1:]]
 
 
-def each_bit(word: Lanes) -> Iterator[Lanes]:
-    """A loop: the body of a `for` over this runs for the place of each set bit. There is one."""
-    builder, rest = word.builder, cgutils.alloca_once_value(word.builder, word.value)
-    body, end = builder.append_basic_block(), builder.append_basic_block()
-    builder.branch(body)
-    builder.position_at_end(body)
-    word = word.new(builder.load(rest))
-    yield word.new(builder.cttz(word.value, ir.Constant(BIT, 1)))
-    builder.store((word := word & word - 1).value, rest)
-    builder.cbranch((word != 0).value, body, end)
-    builder.position_at_end(end)
+def each_below(count: Lanes, step: int = 1) -> Iterator[Any]:
+    k = Variable(count.like(0))
+    for _ in while_loop(lambda: k.get() < count, count.builder):
+        yield k.get()
+        k.set(k.get() + step)
+
+
+def each_bit(word: Lanes) -> Iterator[Any]:
+    """The place of each set bit."""
+    rest = Variable(word)
+    for _ in while_loop(lambda: rest.get() != 0, word.builder):
+        yield word.new(word.builder.cttz(rest.get().value, ir.Constant(BIT, 1)))
+        rest.set(rest.get() & rest.get() - 1)
+
+
+def fold(count: Lanes, step: Callable[..., Sequence[Lanes]], *first: Lanes) -> list[Lanes]:
+    """A loop: `state = step(k, *state)` for each k below `count`."""
+    state = [Variable(lanes) for lanes in first]
+    for k in each_below(count):
+        for variable, lanes in zip(state, step(k, *(each.get() for each in state)), strict=True):
+            variable.set(lanes)
+    return [variable.get() for variable in state]
 
 
 def switch(selector: Lanes, cases: dict[int, Any]) -> Iterator[Any]:

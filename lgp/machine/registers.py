@@ -12,7 +12,7 @@ import numpy as np
 from lgp.jit import Array, aligned_zeros, inline, pointer
 from lgp.machine import operations as op
 from lgp.machine.groups import BATCH, EVERYONE, PRESENT, new_groups, vectors_of
-from lgp.machine.lanes import WIDTH, Lanes, Rows, either, fold, lanewise, switch
+from lgp.machine.lanes import WIDTH, Lanes, Rows, each_below, either, lanewise, switch
 from lgp.machine.memo import ALLOWED, KEPT, Memo, keep, look_up, question_of
 
 START = 0  # the row of `Registers.saved` for the start of a case; waiting groups follow
@@ -36,11 +36,8 @@ def new_registers(holders: Array, shared: int, results: range, lanes: int) -> Re
 
 @lanewise()
 def copy_holders(source: Rows, row: Lanes, target: Rows, other: Lanes, count: Lanes) -> None:
-    def step(k: Lanes) -> list[Lanes]:
-        target[other, k * 2 * WIDTH, 2 * WIDTH] = source[row, k * 2 * WIDTH, 2 * WIDTH]
-        return []
-
-    fold((count + (2 * WIDTH - 1)) / (2 * WIDTH), step)
+    for start in each_below(count, 2 * WIDTH):
+        target[other, start, 2 * WIDTH] = source[row, start, 2 * WIDTH]
 
 
 @inline
@@ -96,10 +93,12 @@ def rename(registers: Registers, memo: Memo, operation: int, out: int, x: int, y
 
 
 @inline
-def work_out(
+def apply(
     registers: Registers, memo: Memo, rows: Array, operation: int, out: int, x: int, y: int
 ) -> None:
-    """Carry out a formula: for every case and into the memo, if that can be done."""
+    """Carry out a formula. What is new is computed for every case and kept, if it can be."""
+    if rename(registers, memo, operation, out, x, y):
+        return
     x, y, old = operands_of(registers, operation, out, x, y)
     keeps = min(x, y, old) >= registers.shared and memo.counts[KEPT] < memo.counts[ALLOWED]
     row, group = (memo.first + memo.counts[KEPT], EVERYONE) if keeps else (out, PRESENT)
