@@ -18,7 +18,7 @@ from lgp.evolution.selection import (
 )
 from lgp.evolution.settings import Settings
 from lgp.evolution.variation import breed, new_variation
-from lgp.jit import Array, kernel, steady
+from lgp.jit import Array, aligned_zeros, kernel, steady
 from lgp.machine import addressing
 from lgp.machine.blocks import new_sheet
 from lgp.machine.library import PASSES, UNKNOWN, shelve
@@ -64,10 +64,11 @@ class Search:
             stream, values = new_stream(settings.seed, "memory"), cases.inputs.ravel()
             self.contents = values[integers(stream, 0, len(values) - 1, settings.cells)]
         # Straight code soon computes values that no other program has, and samples do not last.
-        remembers = settings.sample == 1 and not self.machine.is_plain
-        self.scorer = Scorer(
-            self.machine, self.cases[self.chosen], marking, self.contents, remembers
+        remembers, first = (
+            settings.sample == 1 and not self.machine.is_plain,
+            self.cases[self.chosen],
         )
+        self.scorer = Scorer(self.machine, first, marking, self.contents, remembers)
         # With a memory that is never reset, scores depend on which programs ran before.
         self.repeatable = not (memory and memory.persists and memory.lifetime == "run")
 
@@ -75,7 +76,7 @@ class Search:
         self.library, self.sheet = self.scorer.new_library(size), new_sheet(self.machine.capacity)
         self.variation = new_variation(settings, len(self.machine.names), self.stream)
         self.lexicase = lexicase_workspace(size, self.library.scores)
-        self.shares = np.empty(self.library.scores.shape[1], np.int64)
+        self.shares = aligned_zeros(self.library.scores.shape[1:], np.int64)
         self.unfitness, self.sources, self.everyone = (
             np.empty(size, np.int64),
             np.arange(size),

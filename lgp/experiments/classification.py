@@ -18,6 +18,7 @@ from lgp.experiments.task import Task
 from lgp.experiments.tasks import load_task
 from lgp.explain.trace import count_accesses
 from lgp.jit import Array
+from lgp.machine.library import PASSES
 from lgp.machine.program import Program
 from lgp.machine.scorer import Marking, Scorer
 
@@ -153,7 +154,9 @@ def classify(task: str | Task, **settings: Any) -> ClassificationRun:
         cases = task.cases[np.tile(np.arange(len(task)), passes)]
         return Examiner(search, cases).marks(search.population.slots)[0] / len(cases)
 
-    on_training, on_test = accuracies(train), accuracies(test)
+    is_known = search.repeatable and s.sample == 1  # from the last generation
+    known = search.library.facts[search.population.slots, PASSES] / len(train)
+    on_training, on_test = known if is_known else accuracies(train), accuracies(test)
     # Further passes differ only if memory outlasts one.
     memory = search.machine.memory
     outlasts = memory and memory.persists and memory.lifetime != "sequence"

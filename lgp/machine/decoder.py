@@ -11,7 +11,7 @@ from lgp.jit import Array, inline, kernel, pointer
 from lgp.machine import operations as op
 from lgp.machine.blocks import NOWHERE, Draft, draft_on, pair_blocks
 from lgp.machine.lanes import either
-from lgp.machine.liveness import Extent, find_extent, find_live
+from lgp.machine.liveness import Extent, drop_idle, find_extent, find_live
 
 FIELD = 0xFFFF
 # A template's columns: a word, what to multiply each argument's target by before adding it to
@@ -24,6 +24,8 @@ class Decoder(NamedTuple):
     lookup: Array  # the register, then the input, then the cell that each argument names
     results: int  # the rows that matter once a program halts, as a set of bits
     erasable: int  # all bits; none, if two registers share one
+    zeros: int  # see `drop_idle`; none, if code may not be straight
+    scales: int
     steps: int
 
 
@@ -75,6 +77,8 @@ def decode_into(decoder: Decoder, genes: Array, draft: Draft, pruned: bool, code
     if pruned:
         extent = find_extent(draft, reached, listed, wraps, decoder.results, decoder.steps)
         find_live(draft, extent, decoder.results, decoder.erasable)
+        if decoder.zeros:
+            drop_idle(draft, extent.size, decoder.zeros, decoder.scales)
     else:
         extent = Extent(size, size, 0, False, wraps)
         for place in range(size):

@@ -152,7 +152,7 @@ def interpret(
             access(word, rows, first, cells, work, writes)
             writes += operation == op.WRITE and cells.writable
         elif operation < op.WRITE:
-            reg.apply(registers, memo, rows, operation, out, x, y)
+            reg.work_out(registers, memo, rows, operation, out, x, y)
         elif operation == op.APPEND:
             row, items = reg.holder(registers, x), items + 1
             reg.compute(op.WHOLE, work.spare + items - 1, rows, groups, PRESENT, row, row, row)

@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 WIDTH = 16
-FLOAT, WORD, BIT = ir.DoubleType(), ir.IntType(64), ir.IntType(1)
+FLOAT, WORD, HALF, BIT = ir.DoubleType(), ir.IntType(64), ir.IntType(32), ir.IntType(1)
 
 
 def arithmetic(on_floats: str, on_words: str) -> Callable[[Any, Any], Any]:

@@ -95,3 +95,21 @@ def find_live(draft: Draft, extent: Extent, results: int, erasable: int) -> None
         if back == needed[BACK]:
             break
     sweep(draft, 0, extent.timed_from)
+
+
+@inline
+def drop_idle(draft: Draft, size: int, zeros: int, scales: int) -> None:
+    """In straight code, a register stays 0 while it is scaled, or gains or loses another 0.
+
+    `zeros` are the rows that start as 0, and `scales` the positive constants; all are below 63.
+    """
+    for place in range(size + WIDTH - 1 & -WIDTH):  # the rows that must be 0, in whole vectors
+        operation, _, out, x, y = op.unpack(draft.words[place])
+        x_bit, y_bit = 1 << min(x, 63), 1 << min(y, 63)
+        adds = (operation == op.ADD) | (operation == op.SUBTRACT)
+        may_idle = (out == x) & (adds | (operation == op.MULTIPLY) & (y_bit & scales != 0))
+        draft.reads[place] = x_bit | y_bit * adds | may_idle - 1
+        draft.writes[place] &= draft.needed[place + 1]
+    for place in range(size):
+        busy, changed = draft.reads[place] & ~zeros, draft.writes[place]
+        draft.writes[place], zeros = changed * (busy != 0), either(busy, zeros & ~changed, zeros)

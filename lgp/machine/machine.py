@@ -92,7 +92,7 @@ class Machine:
         tables = tables or (direct_table(registers), direct_table(signature.inputs))
         lookup = np.concatenate([*tables, direct_table(cells)])
         erasable = -1 if self.first_constant <= 64 else 0
-        sets = self.results(), erasable
+        sets = self.results(), erasable, *self.idle_rows()
         self.decoder = Decoder(templates, lookup, *sets, steps)
 
     def bind(self, name: str) -> Definition:
@@ -163,6 +163,13 @@ class Machine:
     def results(self) -> int:
         rows = [*self.result_rows, *([op.MEMORY] if self.memory and self.memory.persists else [])]
         return int(np.bitwise_or.reduce(1 << np.array(rows) % 64))
+
+    def idle_rows(self) -> tuple[int, int]:
+        """The rows that start as 0, and the positive constants; none, unless code is straight."""
+        starts, zero = self.holders(self.end)[:63].tolist(), self.constant_row(0)
+        scales = [self.constant_row(number) for number in self.constants if number > 0]
+        zeros = sum(1 << row for row, holder in enumerate(starts) if holder == zero)
+        return zeros * self.is_plain, sum(1 << row for row in scales if row < 63)
 
     def genes(self, program: Program) -> Array:
         """The reverse of `program`."""

@@ -93,12 +93,10 @@ def rename(registers: Registers, memo: Memo, operation: int, out: int, x: int, y
 
 
 @inline
-def apply(
+def work_out(
     registers: Registers, memo: Memo, rows: Array, operation: int, out: int, x: int, y: int
 ) -> None:
-    """Carry out a formula. What is new is computed for every case and kept, if it can be."""
-    if rename(registers, memo, operation, out, x, y):
-        return
+    """Compute a formula: for every case and into the memo, if that can be done."""
     x, y, old = operands_of(registers, operation, out, x, y)
     keeps = min(x, y, old) >= registers.shared and memo.counts[KEPT] < memo.counts[ALLOWED]
     row, group = (memo.first + memo.counts[KEPT], EVERYONE) if keeps else (out, PRESENT)
@@ -106,6 +104,14 @@ def apply(
     if keeps:
         row = keep(memo, rows, registers.lanes, question_of(operation, old, x, y))
     pointer(registers.holders)[out] = row
+
+
+@inline
+def apply(
+    registers: Registers, memo: Memo, rows: Array, operation: int, out: int, x: int, y: int
+) -> None:
+    if not rename(registers, memo, operation, out, x, y):
+        work_out(registers, memo, rows, operation, out, x, y)
 
 
 @inline
