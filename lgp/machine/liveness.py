@@ -83,7 +83,8 @@ def find_live(draft: Draft, extent: Extent, results: int, erasable: int) -> None
         draft.reads[place] = row_bit(word >> op.X) | row_bit(word >> op.Y) | swapped
         # Where steps can run out, the results count as they stand at any moment.
         erased = out & erasable & ~(results * (place >= extent.timed_from))
-        draft.spares[place] = ~erased | -(word & 63 >= op.PARTIAL)
+        leaves = (word & 63 == op.RETURN) | (word & 63 == op.BREAK) & (draft.jumps[place] != ASTRAY)
+        draft.spares[place] = (~erased | -(word & 63 >= op.PARTIAL)) & leaves - 1
     back = halt = results | 1 << op.CONTROL
     needed[NOWHERE], needed[HALT] = 0, halt
     while True:
