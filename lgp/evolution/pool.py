@@ -7,7 +7,8 @@ from numba import types
 
 from lgp.jit import Array, aligned_zeros, inline, pointer
 from lgp.machine.digests import SPAN
-from lgp.machine.lanes import WORD, Lanes, Rows, fold, lanewise, lowest_bit
+from lgp.machine.lanes import WORD, Lanes, Rows, lanewise, lowest_bit
+from lgp.machine.loops import fold
 
 BITS = 64 * SPAN  # in a vector
 SOME_IN, SOME_OUT = 1, 2

@@ -10,13 +10,9 @@ import pandas as pd
 from lgp.evolution.building import build_machine, register_tags
 from lgp.evolution.population import Population, match_own_tags, new_population, randomise
 from lgp.evolution.sampling import Sampler
-from lgp.evolution.selection import (
-    fill_by_lexicase,
-    fill_uniformly,
-    lexicase_workspace,
-    share_fitness,
-)
+from lgp.evolution.selection import fill_by_lexicase, fill_uniformly, lexicase_workspace
 from lgp.evolution.settings import Settings
+from lgp.evolution.sharing import share_fitness
 from lgp.evolution.variation import breed, new_variation
 from lgp.jit import Array, aligned_zeros, kernel, steady
 from lgp.machine import addressing
@@ -63,12 +59,10 @@ class Search:
         if memory and memory.initial == "features":
             stream, values = new_stream(settings.seed, "memory"), cases.inputs.ravel()
             self.contents = values[integers(stream, 0, len(values) - 1, settings.cells)]
-        # Straight code soon computes values that no other program has, and samples do not last.
-        remembers, first = (
-            settings.sample == 1 and not self.machine.is_plain,
-            self.cases[self.chosen],
+        remembers = not self.machine.is_plain  # straight code soon has values that no other has
+        self.scorer = Scorer(
+            self.machine, self.cases[self.chosen], marking, self.contents, remembers
         )
-        self.scorer = Scorer(self.machine, first, marking, self.contents, remembers)
         # With a memory that is never reset, scores depend on which programs ran before.
         self.repeatable = not (memory and memory.persists and memory.lifetime == "run")
 

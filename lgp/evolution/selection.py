@@ -1,4 +1,4 @@
-"""Lexicase selection, and the shared fitness that decides who survives the gap.
+"""Lexicase selection, and uniform selection.
 
 Program `p` has the scores `scores[slots[p]]`, so programs can share a row.
 """
@@ -11,21 +11,8 @@ from numba import types
 from lgp.evolution.behaviours import Behaviours, find_elites, group_by_scores, new_behaviours
 from lgp.evolution.pool import SOME_IN, SOME_OUT, fill, narrow, new_sets, overlap, take_first
 from lgp.jit import Array, inline, kernel, pointer
-from lgp.machine.lanes import (
-    FLOAT,
-    HALF,
-    WIDTH,
-    Lanes,
-    Rows,
-    Variable,
-    count_bits,
-    each_below,
-    either,
-    fold,
-    lanewise,
-    largest,
-    lowest_bit,
-)
+from lgp.machine.lanes import WIDTH, Lanes, Rows, count_bits, either, lanewise, lowest_bit
+from lgp.machine.loops import fold
 from lgp.stream import below
 
 
@@ -116,37 +103,3 @@ def lexicase_workspace(programs: int, scores: Array) -> tuple[Behaviours, Array]
 def fill_uniformly(parents: Array, stream: Array, candidates: Array) -> None:
     for parent in range(len(parents)):
         parents[parent] = candidates[below(stream, len(candidates))]
-
-
-@lanewise()
-def set_shares(scores: Rows, slots: Rows, programs: Lanes, shares: Rows, case: Lanes) -> None:
-    solvers = Variable(case.to(HALF).ramp(WIDTH).like(0))
-    for program in each_below(programs):
-        solved = scores[slots[0, program, 1].reduce(max), case] == 1
-        solvers.set(solvers.get() + solved.to(HALF))
-    count = largest(solvers.get(), solvers.get().like(1)).to(FLOAT)
-    shares[0, case] = count.like(2**40) / count
-
-
-@lanewise(types.int64)
-def sum_shares(scores: Rows, slot: Lanes, shares: Rows, cases: Lanes) -> Any:
-    total = Variable(cases.ramp(WIDTH).like(0))
-    for case in each_below(cases, WIDTH):
-        total.set((scores[slot, case] == 1).choose(total.get() + shares[0, case], total.get()))
-    return total.get().reduce(Lanes.__add__)
-
-
-@kernel
-def share_fitness(scores: Array, slots: Array, shares: Array, unfitness: Array) -> None:
-    """A case is worth 1, split among the programs that get it right.
-
-    Shares are fixed-point integers, so their sum is the same in any order. It is stored negated,
-    for sorting.
-    """
-    for case in range(0, len(shares), WIDTH):
-        set_shares(scores, slots, len(slots), shares, case)
-    for program, slot in enumerate(slots):
-        if program and slot == slots[program - 1]:  # survivors come sorted, so this is common
-            unfitness[program] = unfitness[program - 1]
-        else:
-            unfitness[program] = -sum_shares(scores, slot, shares, len(shares))

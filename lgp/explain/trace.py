@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from lgp.jit import Array
+from lgp.jit import Array, steady
 from lgp.machine import operations as op
 from lgp.machine.instructions import definition
-from lgp.machine.interpreter import interpret
+from lgp.machine.interpreter import log_case
 from lgp.machine.machine import Signature, is_output
-from lgp.machine.memo import page
 from lgp.machine.program import Program
 from lgp.machine.scorer import Scorer
 
@@ -19,13 +18,13 @@ def logs(scorer: Scorer, genes: Array) -> Iterator[tuple[Array, Array, Array]]:
     """For each case: the position of each step, the cell that it names, and the rows after it."""
     machine, cells, lanes = scorer.machine, scorer.cells, scorer.batches.lanes
     code = machine.code(genes, pruned=False)
+    setup = cells, scorer.work, scorer.memo
     log = np.empty((machine.steps + 1, 2 + machine.first_constant))
     for case in range(len(scorer.cases)):
-        rows, lane = scorer.batches.rows[case // lanes], case % lanes
-        memo = page.py_func(scorer.memo, case // lanes)  # type: ignore[attr-defined]
+        batch, lane = divmod(case, lanes)
         if cells.resets[case]:
             cells.banks[1] = cells.banks[0]
-        steps = interpret(code, rows, lane, lane + 1, cells, scorer.work, memo, log)
+        steps = steady(log_case).call(code, scorer.batches.rows, batch, lane, *setup, log)
         places = log[:steps, :2].astype(np.int64)
         yield places[:, 0], places[:, 1], log[1 : steps + 1, 2:]
 

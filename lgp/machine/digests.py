@@ -5,9 +5,10 @@ from typing import Any
 
 from numba import types
 
-from lgp.machine.lanes import WORD, Lanes, Rows, Variable, each_below, lanewise
+from lgp.machine.lanes import WORD, Lanes, Rows, lanewise
+from lgp.machine.loops import Variable, each_below
 
-SPAN = 8  # words at a time; the last such vector must lie within the table
+SPAN = 8  # words at a time; the last such vector may run past a row, so see `aligned_zeros`
 ODD = 0x2545F4914F6CDD1D
 
 

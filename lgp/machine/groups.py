@@ -10,7 +10,8 @@ import numpy as np
 from numba import types
 
 from lgp.jit import Array, aligned_zeros
-from lgp.machine.lanes import WIDTH, WORD, Lanes, Rows, each_bit, lanewise
+from lgp.machine.lanes import WIDTH, WORD, Lanes, Rows, lanewise
+from lgp.machine.loops import each_bit
 
 BATCH = WIDTH * WIDTH  # lanes at most, so that a group is one vector of words
 ALL = (1 << WIDTH) - 1

@@ -13,7 +13,7 @@ from lgp.machine import groups as group
 from lgp.machine import operations as op
 from lgp.machine import registers as reg
 from lgp.machine.groups import BATCH, EVERYONE, PRESENT, SOME_OTHER, SOME_ZERO
-from lgp.machine.memo import Memo
+from lgp.machine.memo import Memo, page
 from lgp.machine.memory import Cells, cell_named, recall
 from lgp.machine.operations import unpack
 from lgp.machine.registers import Registers
@@ -101,8 +101,8 @@ def interpret(
             word = pointer(code)[place]
             operation, cost, out, x, y = unpack(word)
             place, steps = place + 1, steps - cost
-            is_plain = log is None and operation < op.WRITE and steps >= 0
-            if not (is_plain and reg.rename(registers, memo, operation, out, x, y)):
+            is_quick = log is None and operation < op.WRITE and steps >= 0
+            if not (is_quick and reg.rename(registers, memo, operation, out, x, y)):
                 break
         operation, cost, out, x, y = unpack(word)
         if log is not None and cost and steps >= 0:
@@ -160,3 +160,11 @@ def interpret(
         elif operation == op.SWAP:
             for target, source in (op.SCRATCH, x), (x, out), (out, op.SCRATCH):
                 reg.assign(registers, rows, target, source)
+
+
+@kernel
+def log_case(
+    code: Array, rows: Array, batch: int, lane: int, cells: Cells, work: Workspace, memo: Memo,
+    log: Array,
+) -> int:  # fmt: skip
+    return interpret(code, rows[batch], lane, lane + 1, cells, work, page(memo, batch), log)

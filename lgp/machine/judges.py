@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from numba import types
 
 from lgp.jit import Array, inline
-from lgp.machine.lanes import FLOAT, WIDTH, WORD, Lanes, Rows, count_bits, fold, lanewise, largest
+from lgp.machine.lanes import FLOAT, WIDTH, WORD, Lanes, Rows, count_bits, lanewise, largest
+from lgp.machine.loops import fold
 from lgp.machine.operations import OUTPUT, SCRATCH
 
 LONGEST_LIST = 63  # an answer's items are the bits of one word
@@ -65,10 +66,9 @@ def score_softly(rows: Rows, lane: Lanes, answer: Lanes, roots: Lanes, *voters: 
 def edit_distance(rows: Rows, lane: Lanes, answer: Lanes, first_item: Lanes) -> None:
     """Levenshtein's distance from each list to its answer, by Myers's bit vectors, into SCRATCH."""
     count, length = rows[OUTPUT, lane].to(WORD), rows[answer, lane].to(WORD)
-    none, one = count.like(0), count.like(1)
-    top, longest_answer = one << length >> 1, length.reduce(largest)
+    none, longest_answer = count.like(0), length.reduce(largest)
 
-    def consume(k: Lanes, plus: Lanes, minus: Lanes, distance: Lanes) -> list[Lanes]:
+    def consume(k: Lanes, plus: Lanes, minus: Lanes) -> list[Lanes]:
         item = rows[first_item + k, lane]
 
         def compare(j: Lanes, equal: Lanes) -> list[Lanes]:
@@ -76,14 +76,14 @@ def edit_distance(rows: Rows, lane: Lanes, answer: Lanes, first_item: Lanes) -> 
 
         [equal] = fold(longest_answer, compare, none)
         diagonal = (((equal & plus) + plus) ^ plus) | equal | minus
-        up, down = minus | ~(diagonal | plus), diagonal & plus
-        distance = ((count > k) & ((up & top) != 0)).choose(distance + 1, distance)
-        distance = ((count > k) & ((down & top) != 0)).choose(distance - 1, distance)
-        up = up << 1 | 1
-        return [down << 1 | ~(diagonal | up), diagonal & up, distance]
+        up, down = (minus | ~(diagonal | plus)) << 1 | 1, (diagonal & plus) << 1
+        goes_on = count > k
+        return [goes_on.choose(down | ~(diagonal | up), plus), goes_on.choose(diagonal & up, minus)]
 
-    distance = fold(count.reduce(largest), consume, ~none, none, length)[2]
-    rows[SCRATCH, lane] = (length == 0).choose(count, distance)
+    # These mark where the last column of the table of distances rises and falls.
+    plus, minus = fold(count.reduce(largest), consume, ~none, none)
+    rises, falls = ((bits & length.low_bits()).math("ctpop") for bits in (plus, minus))
+    rows[SCRATCH, lane] = count + rises - falls
 
 
 @lanewise(types.int64)
@@ -122,9 +122,8 @@ def store(rows: Rows, row: Lanes, lane: Lanes, members: Lanes, scores: Rows, *pl
 def store_passes(rows: Rows, lane: Lanes, members: Lanes, scores: Rows, *given: Lanes) -> Any:
     """Store 1 for each case that passes, and 0 in every other lane. Returns how many do."""
     slot, first, answer, tolerance = given
-    scores[slot, first + lane] = passed = (
-        passing(rows, lane, answer, tolerance) & members.as_lanes()
-    )
+    passed = passing(rows, lane, answer, tolerance) & members.as_lanes()
+    scores[slot, first + lane] = passed
     return passed.as_mask().math("ctpop")
 
 
@@ -133,16 +132,14 @@ def judge_batch(
     judge: Judge, rows: Array, cases: int, first_item: int, scores: Array, slot: int, first: int
 ) -> tuple[int, float]:
     """Store the scores from `scores[slot, first]` on. Returns the passes and the total score."""
-    passes, total = 0, 0.0
+    passes, total, is_binary = 0, 0.0, scores.itemsize == 1
     for lane in range(0, cases, WIDTH):
         members = (1 << min(cases - lane, WIDTH)) - 1
         if judge.classes:
             vote(rows, lane, judge.first_class, judge.classes)
-        if scores.itemsize == 1:
-            count = store_passes(
-                rows, lane, members, scores, slot, first, judge.answer, judge.tolerance
-            )
-            passes += count
+        if is_binary:
+            rule = judge.answer, judge.tolerance
+            passes += store_passes(rows, lane, members, scores, slot, first, *rule)
             continue
         if judge.is_list:
             edit_distance(rows, lane, judge.answer, first_item)
@@ -158,4 +155,4 @@ def judge_batch(
         passes += count_bits(passed & members)
         row = OUTPUT if judge.raw else SCRATCH
         total += store(rows, row, lane, members, scores, slot, first + lane)
-    return passes, passes if scores.itemsize == 1 else total
+    return passes, passes if is_binary else total

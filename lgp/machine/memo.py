@@ -13,7 +13,8 @@ from lgp.machine.digests import ODD, digest, same
 from lgp.machine.lanes import WIDTH
 
 ROW_BITS = 14  # so that an operation, three rows and the answer fit in a word
-MOST, MOST_IN_ALL = 1024, 16384  # values for a batch, and for all batches
+MOST, FEWEST = 1024, 256  # values for a batch: more would crowd the cache
+BATCHES = 32  # at most; with more, fetching a value costs as much as computing it
 CREDIT = 12  # new values from one run: the rest of a long and novel chain is not worth keeping
 KEPT, ALLOWED = range(2)  # the entries of `counts`
 
@@ -31,17 +32,13 @@ class Memo(NamedTuple):
 
 
 def new_memo(batches: int, first: int, wanted: bool) -> Memo:
-    capacity = min(MOST, MOST_IN_ALL // batches)
-    capacity *= wanted and capacity > 8 * CREDIT and first + capacity <= 1 << ROW_BITS
-    tables, rows = (batches, 2 << capacity.bit_length()), first + capacity
-    zeros, has_zeros = (
-        aligned_zeros((batches, rows * WIDTH), np.uint16),
-        np.zeros((batches, rows), "u1"),
-    )
-    counts = np.zeros((batches, 2), np.int64)
-    return Memo(
-        np.full(tables, -1), np.zeros(tables, np.int16), zeros, has_zeros, counts, first, capacity
-    )
+    fits = batches <= BATCHES and first + MOST <= 1 << ROW_BITS
+    capacity = max(MOST // batches, FEWEST) if wanted and fits else 0
+    table, rows = (batches, 2 << capacity.bit_length()), first + capacity
+    answers, catalogue = np.full(table, -1), np.zeros(table, np.int16)
+    zeros = aligned_zeros((batches, rows * WIDTH), np.uint16)
+    has_zeros, counts = np.zeros((batches, rows), np.uint8), np.zeros((batches, 2), np.int64)
+    return Memo(answers, catalogue, zeros, has_zeros, counts, first, capacity)
 
 
 def forget(memo: Memo) -> None:

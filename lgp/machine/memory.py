@@ -8,7 +8,8 @@ from numba import types
 from lgp.checks import Checked, one_of
 from lgp.jit import Array
 from lgp.machine.groups import PRESENT, vectors_of
-from lgp.machine.lanes import FLOAT, WORD, Lanes, Rows, fold, lanewise
+from lgp.machine.lanes import FLOAT, WORD, Lanes, Rows, lanewise
+from lgp.machine.loops import fold
 from lgp.machine.operations import SCRATCH, address
 
 

@@ -58,7 +58,7 @@ LARGER = define(lambda x, y, old: (y > x).choose(y, x))
 SMALLER = define(lambda x, y, old: (y < x).choose(y, x))
 ACCUMULATE = define(lambda x, y, old: old + x * y, partial=True)
 
-# The interpreter carries these out itself, and the decoder rewrites the last two.
+# The interpreter carries these out itself. Those from CLOSE on are control words.
 READ = PARTIAL - 1
 READ_AT, WRITE_AT = 51, 52  # x is a cell's number already
 WRITE, APPEND, NOTHING, SWAP, CLOSE, BREAK, RETURN, IF, IF_NOT, WHILE, COUNTDOWN = range(53, 64)

@@ -12,7 +12,8 @@ import numpy as np
 from lgp.jit import Array, aligned_zeros, inline, pointer
 from lgp.machine import operations as op
 from lgp.machine.groups import BATCH, EVERYONE, PRESENT, new_groups, vectors_of
-from lgp.machine.lanes import WIDTH, Lanes, Rows, each_below, either, lanewise, switch
+from lgp.machine.lanes import WIDTH, Lanes, Rows, either, lanewise
+from lgp.machine.loops import each_below, switch
 from lgp.machine.memo import ALLOWED, KEPT, Memo, keep, look_up, question_of
 
 START = 0  # the row of `Registers.saved` for the start of a case; waiting groups follow

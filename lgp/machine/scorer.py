@@ -65,19 +65,12 @@ def score_slots(
         passes, total = 0, 0.0
         for batch in range(len(batches.rows)):
             rows, first = batches.rows[batch], batch * batches.lanes
-            cases = min(batches.lanes, batches.cases - first)
+            cases, values = min(batches.lanes, batches.cases - first), page(memo, batch)
             if cells.persists:
-                run_serially(
-                    code,
-                    rows,
-                    cells.resets[first : first + cases],
-                    cells,
-                    work,
-                    page(memo, batch),
-                    stages,
-                )
+                resets = cells.resets[first : first + cases]
+                run_serially(code, rows, resets, cells, work, values, stages)
             else:
-                interpret(code, rows, 0, cases, cells, work, page(memo, batch), None)
+                interpret(code, rows, 0, cases, cells, work, values, None)
             marks = judge_batch(judge, rows, cases, work.spare, library.scores, slot, first)
             passes, total = passes + marks[0], total + marks[1]
             if until_failure and passes < first + cases:

@@ -10,7 +10,8 @@ import numpy as np
 from lgp.jit import Array, inline, kernel, pointer
 from lgp.machine import operations as op
 from lgp.machine.interpreter import Workspace, interpret
-from lgp.machine.lanes import Lanes, Rows, lanewise, switch
+from lgp.machine.lanes import Lanes, Rows, lanewise
+from lgp.machine.loops import switch
 from lgp.machine.memo import Memo
 from lgp.machine.memory import Cells, cell_named
 from lgp.machine.operations import pack, unpack

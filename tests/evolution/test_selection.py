@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 import lgp
-from lgp.evolution.selection import fill_by_lexicase, lexicase_workspace, share_fitness
+from lgp.evolution.selection import fill_by_lexicase, lexicase_workspace
+from lgp.evolution.sharing import share_fitness
 from lgp.stream import new_stream
 
 
@@ -44,7 +45,7 @@ def test_a_population_worked_out_by_hand():
     assert_matches(select(scores, 100_000), chances)
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 9, 64, 65, 200])
+@pytest.mark.parametrize("size", [1, 2, 3, 9, 64, 65, 200, 512, 513])
 @pytest.mark.parametrize("levels", [2, 4, 1000])
 def test_lexicase_has_the_exact_probabilities(size, levels):
     scores = np.random.default_rng(size).integers(0, levels, (size, 7))

@@ -103,9 +103,51 @@ def test_classifiers_under_every_memory(memory, count):
         assert predicted.tolist() == [reference.vote(r, classes) for r, _ in runs], program
 
 
+@pytest.mark.parametrize(
+    "names", [THESIS, THESIS + EXTRA, [*THESIS, *CONTROL, "SwapMem", "Return"]]
+)
+def test_every_bit_of_the_votes(more):
+    """A winner hides most faults, such as a lost -0 or a last Countdown that was cut."""
+    rng, names = np.random.default_rng(4), THESIS + more
+    for _ in range(700 * ROUNDS):
+        program, rows = random_program(rng, names, 14, 8, 8), random_rows(rng, 5, 8, finite=True)
+        steps = int(rng.integers(1, 40))
+        scorer, code = lgp.Task(rows, np.zeros(5), range(4)).prepare(program, steps)
+        runs = reference.one_pass(plain(program), rows, 8, steps, "none", [0.0], ())
+        expected = [[float(vote) for vote in registers[4:]] for registers, _ in runs]
+        assert repr(scorer.votes(code).tolist()) == repr(expected), (program, steps)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Double(7) Plus(7, 3, 0) Minus(7, 7, 0) Halve(7)", 0),
+        ("Plus(7, 0, 1) Double(7) Plus(7, 3, 0)", 3),  # -0 + 0 is 0
+        ("registers = 8 Times(7, 0, 1)", 1),  # 0 * -1 is -0
+        ("Plus(7, 0, 1) Return Plus(7, 0, 1)", 1),
+        ("Plus(7, 0, 1) While(1) Inc(2)", 1),
+        ("Inc(1) While(1) Plus(7, 2, 0) Inc(2) Inc(3) Close Inc(4)", 5),
+    ],
+)
+def test_how_much_code_is_left(text, words):
+    _, code = lgp.Task([[1.0]], [0], range(2)).prepare(lgp.Program.parse(text))
+    assert len(code) == words
+
+
+def test_a_small_integer_type_does_not_narrow_later_calls():
+    script = """if True:
+        import lgp, numpy as np
+        program = lgp.Program.parse("Inc(3) While(3) Inc(4) SubmitNum(4)")
+        median = lgp.load_problem("median")
+        print([median.outputs(program, [[0, 0, 0]], steps=n) for n in (np.int8(4), 3001)])
+    """
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[[1], [1000]]"
+
+
 @pytest.mark.skipif("NUMBA_CPU_NAME" in os.environ, reason="already on a chosen processor")
 def test_all_of_this_on_a_generic_processor():
-    files = [__file__, Path(__file__).parents[1] / "experiments" / "test_pinned_runs.py"]
+    tests = Path(__file__).parents[1]
+    files = [__file__, tests / "machine/test_memo.py", tests / "experiments/test_pinned_runs.py"]
     command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:cacheprovider", *files]
     done = subprocess.run(
         command, env=os.environ | {"NUMBA_CPU_NAME": "generic"}, capture_output=True
