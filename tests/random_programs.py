@@ -3,6 +3,8 @@
 import numpy as np
 
 import lgp
+from lgp.machine.blocks import new_sheet
+from lgp.machine.decoder import LEAN, decode
 from lgp.machine.instructions import LALEJINI
 
 CONTROL = ["If", "IfNot", "While", "Countdown", "Close", "Close", "Close", "Break"]
@@ -16,6 +18,12 @@ AWKWARD = [0.0, -0.0, 0.5, -1, -100, 2**30, -(2**30), 2**31, -(2**31), 1e18, -1e
 
 def plain(program):
     return [(each.name, each.arguments) for each in program.instructions]
+
+
+def lean_code(machine, program):
+    """The code that a search runs."""
+    code, sheet = np.empty(machine.capacity, np.int64), new_sheet(machine.capacity)
+    return code[: decode(machine.decoder, machine.genes(program), sheet, LEAN, code)]
 
 
 def random_program(rng, names, longest, registers, inputs, cells=100):

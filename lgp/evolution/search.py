@@ -17,6 +17,7 @@ from lgp.evolution.variation import breed, new_variation
 from lgp.jit import Array, aligned_zeros, kernel, steady
 from lgp.machine import addressing
 from lgp.machine.blocks import new_sheet
+from lgp.machine.decoder import LEAN, LIVE
 from lgp.machine.library import PASSES, UNKNOWN, shelve
 from lgp.machine.machine import Signature
 from lgp.machine.program import Program
@@ -65,6 +66,9 @@ class Search:
         )
         # With a memory that is never reset, scores depend on which programs ran before.
         self.repeatable = not (memory and memory.persists and memory.lifetime == "run")
+
+        # With samples, the solution is the shortest program that shares a finalist's slot.
+        self.pruning = LEAN if settings.sample == 1 else LIVE
 
         size = settings.population
         self.library, self.sheet = self.scorer.new_library(size), new_sheet(self.machine.capacity)
@@ -122,7 +126,7 @@ class Search:
             match_own_tags(self.population, self.machine.decoder.templates, genes)
         decoding = self.machine.decoder, self.sheet
         self.due = steady(shelve, self.scorer.score_type).call(
-            library, *decoding, genes, lengths, slots, self.edition, self.repeatable
+            library, *decoding, genes, lengths, slots, self.edition, self.repeatable, self.pruning
         )
         self.scorer.score(library, self.due)
         if self.generation == len(self.rows):

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from lgp.explain.source import Source, literal
+from lgp.jit import Array
 from lgp.machine import operations as op
 from lgp.machine.machine import Machine
 from lgp.machine.program import Program
@@ -59,27 +63,30 @@ def variable(machine: Machine, row: int) -> str:
         return literal(float(machine.constants[row - machine.first_constant]))
     if row >= op.FIRST_REGISTER:
         return f"r{row - op.FIRST_REGISTER}"
-    return "output"
+    return "output" if row == op.OUTPUT else "spare"
 
 
-def statements(machine: Machine, word: int, here: int) -> list[str]:
-    operation, _, *rows = op.unpack.py_func(word)  # type: ignore[attr-defined]
-    out, x = variable(machine, rows[0]), variable(machine, rows[1])
+def statements(machine: Machine, words: Sequence[int], positions: Array, here: int) -> list[str]:
+    """The words of the instruction at `here`. `positions` has the instruction of every word."""
+    if not words:
+        return []
+    operation, _, *rows = op.unpack.py_func(words[0])  # type: ignore[attr-defined]
+    rest = statements(machine, words[1:], positions, here)
+    out, x, y = (variable(machine, row) for row in rows)
+    cell = f"memory[int(address({x}, {machine.cells}.0))]"
     if operation >= op.IF:
         test = f"{x} {'==' if operation == op.IF_NOT else '!='} 0"
-        entry = [f"blocks.append(({here if operation >= op.WHILE else None}, {rows[2]}))"]
-        entry += [f"{x} = {x} - 1.0"] if operation == op.COUNTDOWN else []
-        return [f"if {test}:", *indent(entry), "else:", f"    place = {rows[2]}"]
-    y, cell = variable(machine, rows[2]), f"memory[int(address({x}, {machine.cells}.0))]"
+        start, exit_place = here if operation == op.WHILE else None, positions[rows[2]]
+        entry = indent([f"blocks.append(({start}, {exit_place}))", *rest])
+        return [f"if {test}:", *entry, "else:", f"    place = {exit_place}"]
     if operation in CALLED:
-        return [f"{out} = {CALLED[operation]}({x}, {y}, {out})"]
+        return [f"{out} = {CALLED[operation]}({x}, {y}, {out})", *rest]
     if operation in op.FORMULAS:
-        return [f"{out} = {formula(operation, x, y, out)}"]
+        return [f"{out} = {formula(operation, x, y, out)}", *rest]
     return {
         op.READ: [f"{out} = {cell}"],
         op.WRITE: [f"{cell} = {y}" if machine.memory and machine.memory.writable else "pass"],
         op.APPEND: [f"output.append(int(whole({x})))"],
-        op.SWAP: [f"{x}, {out} = {out}, {x}"],
         op.CLOSE: CLOSE,
         op.BREAK: ["place = blocks.pop()[1] if blocks else place"],
         op.RETURN: ["break"],
@@ -89,7 +96,12 @@ def statements(machine: Machine, word: int, here: int) -> list[str]:
 def instructions(machine: Machine, program: Program) -> list[str]:
     """One after another; or, since an exit may lead anywhere, as the cases of a loop."""
     code = machine.code(machine.genes(program), pruned=False)
-    parts = [statements(machine, word, here) for here, word in enumerate(code.tolist())]
+    starts = np.append(np.flatnonzero(code & op.COST_BITS), len(code))
+    positions = starts.searchsorted(np.arange(len(code) + 1))
+    parts = [
+        statements(machine, code[start:end].tolist(), positions, here)
+        for here, (start, end) in enumerate(pairwise(starts))
+    ]
     if not program.has_blocks:
         return [line for part in parts[: machine.steps] for line in part]
     lines = LOOP.format(steps=machine.steps, length=len(program)).splitlines()

@@ -18,6 +18,7 @@ def logs(scorer: Scorer, genes: Array) -> Iterator[tuple[Array, Array, Array]]:
     """For each case: the position of each step, the cell that it names, and the rows after it."""
     machine, cells, lanes = scorer.machine, scorer.cells, scorer.batches.lanes
     code = machine.code(genes, pruned=False)
+    positions = np.cumsum(code & op.COST_BITS != 0) - 1
     setup = cells, scorer.work, scorer.memo
     log = np.empty((machine.steps + 1, 2 + machine.first_constant))
     for case in range(len(scorer.cases)):
@@ -26,7 +27,7 @@ def logs(scorer: Scorer, genes: Array) -> Iterator[tuple[Array, Array, Array]]:
             cells.banks[1] = cells.banks[0]
         steps = steady(log_case).call(code, scorer.batches.rows, batch, lane, *setup, log)
         places = log[:steps, :2].astype(np.int64)
-        yield places[:, 0], places[:, 1], log[1 : steps + 1, 2:]
+        yield positions[places[:, 0]], places[:, 1], log[1 : steps + 1, 2:]
 
 
 def operations(scorer: Scorer, genes: Array) -> Array:

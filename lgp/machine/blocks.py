@@ -1,4 +1,4 @@
-"""A program's control flow: where each block ends, and how much of the program can be reached."""
+"""A program's blocks: where each ends, and how much of the program can be reached."""
 
 from typing import NamedTuple
 
@@ -7,78 +7,97 @@ import numpy as np
 from lgp.jit import Array, aligned_zeros, inline, pointer
 from lgp.machine import operations as op
 from lgp.machine.lanes import WIDTH, either
-
-# Where a jump may lead, besides a place: nowhere; to a halt; back to the head of any loop; or,
-# from outside every block, to any such head if an exit has wrapped round and left blocks open.
-NOWHERE, HALT, BACK, ASTRAY = range(-4, 0)
+from lgp.machine.operations import pack, unpack
 
 
 class Draft(NamedTuple):
-    """A program while it is decoded, with an entry for each place and one for its end."""
+    """A program while it is decoded. The place after its last word stands for its end."""
 
     words: Array
-    exits: Array  # for an opener, the place after its block; for a Break, its opener
-    jumps: Array  # where each word may lead, other than to the next
-    writes: Array  # these four are sets of rows; see liveness.py
+    writes: Array  # the bit of the row that each word writes; 0 for a control word
+    spares: Array  # the rows whose values outlast it
     reads: Array
-    spares: Array
-    needed: Array
-    after: Array  # the length of the code before each place
-    # The rest are lists of places.
-    controls: Array
-    opened: Array  # the open blocks, innermost last
+    links: Array  # an opener's Close; the opener round any other control word, or -1
+    live: Array  # not 0 for a word to keep
+    needed: Array  # the rows that matter before an opener, or after a Close
+    after: Array  # the length of the code up to and with each control word
+    controls: Array  # these three are lists of places
+    opened: Array
     strays: Array  # each Close outside any block
-    heads: Array  # where a jump may lead back to
+
+
+class Outline(NamedTuple):
+    size: int
+    unclosed: int  # the length of `Draft.opened`
+    first_head: int  # the first place that may be reached twice; `size`, if there is none
+    wraps: bool
 
 
 def new_sheet(capacity: int) -> Array:
-    """Room for a draft. Margins hold the jumps above, and let the last vector run over."""
-    return aligned_zeros((len(Draft._fields), (2 * capacity // WIDTH + 3) * WIDTH), np.int64)
+    """Room for a draft, whose last vector may run over."""
+    return aligned_zeros((len(Draft._fields), (capacity // WIDTH + 1) * WIDTH), np.int64)
 
 
 @inline
 def draft_on(sheet: Array) -> Draft:
     def line(k: int) -> Array:
-        start: Array = pointer(sheet[k, WIDTH:])
+        start: Array = pointer(sheet[k])
         return start
 
     return Draft(
         line(0), line(1), line(2), line(3), line(4), line(5),
-        line(6), line(7), line(8), line(9), line(10), line(11),
+        line(6), line(7), line(8), line(9), line(10),
     )  # fmt: skip
 
 
 @inline
-def pair_blocks(draft: Draft, size: int, count: int) -> tuple[int, int, bool]:
-    """Fill `exits`, and leave only openers and each Break in a block on the list of `controls`.
+def wrap_exits(
+    draft: Draft, size: int, reached: int, depth: int, strays: int, first_head: int
+) -> Outline:
+    """The authors' search for a block's Close wraps round, so it may find an earlier stray one."""
+    unclosed, wraps = 0, False
+    for k in range(depth):
+        opener, stray = draft.opened[k], depth - 1 - k
+        draft.links[opener], unclosed = reached, unclosed + (opener < reached)
+        # It does not wrap from the last instruction, which for Countdown is two words.
+        last = size - 1 - (draft.words[size - 1] & op.COST_BITS == 0)
+        if stray < strays and opener < min(reached, last):
+            draft.links[opener], wraps = draft.strays[stray], True
+            first_head = min(first_head, draft.strays[0])
+    return Outline(reached, unclosed, min(first_head, reached), wraps)
 
-    Returns how many words can be reached, the length of that list, and whether an exit wraps.
-    """
-    words, exits, jumps, opened = draft.words, draft.exits, draft.jumps, draft.opened
-    depth = strays = listed = 0
+
+@inline
+def pair_blocks(draft: Draft, size: int, controls: int, pruned: bool, lean: bool) -> Outline:
+    """Fill `links`, and spell out swaps and counts down. If `lean`, cut what is never reached."""
+    words, links, opened = draft.words, draft.links, draft.opened
+    depth, strays, first_head = 0, 0, size
     reached = size  # nothing follows a Return or a Break, unless a block round it closes
-    for k in range(count):
-        place = draft.controls[listed] = draft.controls[k]
-        operation = words[place] & 63
-        if operation >= op.IF:
-            opened[depth], exits[place] = place, size
-            depth, listed = depth + 1, listed + 1
-        elif operation == op.RETURN:
-            jumps[place], reached = HALT, min(reached, place + 1)
-        elif not depth:
-            jumps[place], draft.strays[strays] = ASTRAY, place
-            strays += operation == op.CLOSE
-        elif operation == op.BREAK:
-            exits[place], reached, listed = opened[depth - 1], min(reached, place + 1), listed + 1
+    for k in range(controls):
+        place = draft.controls[k]
+        operation, _, out, x, y = unpack(words[place])
+        draft.needed[place] = 0
+        if operation == op.SWAP:
+            words[place] = pack(op.COPY, 1, op.SCRATCH, x, y)
+            words[place + 1] = pack(op.COPY, 0, x, out, y)
+            words[place + 2] = pack(op.COPY, 0, out, op.SCRATCH, y)
+        elif operation >= op.IF:
+            counts = operation == op.COUNTDOWN
+            words[place] -= counts * (op.COUNTDOWN - op.WHILE)
+            words[place + counts] = either(counts, pack(op.SUBTRACT, 0, x, x, y), words[place])
+            first_head = min(first_head, either(operation >= op.WHILE, place, size))
+            opened[depth], depth = place, depth + 1
+        elif depth:
+            links[place] = opener = opened[depth - 1]
+            if operation == op.CLOSE:
+                links[opener], depth = place, depth - 1
+                reached = either(opener < reached, size, reached)
+            else:
+                reached = min(reached, place + 1)
         else:
-            depth -= 1
-            opener = opened[depth]
-            exits[opener], reached = place + 1, either(opener < reached, size, reached)
-            jumps[place] = either(words[opener] & 63 >= op.WHILE, BACK, NOWHERE)
-    # The authors' search for a Close wraps round, unless it starts at the last instruction.
-    wraps = False
-    for k in range(min(depth, strays)):
-        opener = opened[depth - 1 - k]
-        if opener < min(reached, size - 1):
-            exits[opener], wraps = draft.strays[k] + 1, True
-    return reached, listed, wraps
+            links[place], draft.strays[strays] = -1, place
+            strays += operation == op.CLOSE
+            if operation == op.RETURN and pruned:
+                size = reached = place + 1
+                break
+    return wrap_exits(draft, size, reached if lean else size, depth, strays, first_head)

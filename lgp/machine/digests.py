@@ -13,27 +13,27 @@ ODD = 0x2545F4914F6CDD1D
 
 
 def vectors_in(table: Rows, count: Lanes, *rows: Lanes) -> Iterator[list[Any]]:
-    """A loop over the first words of some rows, with zeros after them in the last vector."""
+    """A loop over the first words of some rows, and which lanes hold such words."""
     lanes = count.ramp(SPAN)
     for start in each_below(count, SPAN):
-        wanted = lanes < count - start
-        yield [start, *(wanted.choose(table[row, start, SPAN].cast(lanes), 0) for row in rows)]
+        yield [lanes < count - start, *(table[row, start, SPAN].cast(lanes) for row in rows)]
 
 
 @lanewise(types.int64)
 def digest(table: Rows, row: Lanes, count: Lanes) -> Any:
     lanes = count.ramp(SPAN)
-    total = Variable(lanes.like(0))
-    for start, words in vectors_in(table, count, row):
-        turn = words.like(start / SPAN * 5 & 63)
-        total.set(total.get() + (words << turn | words >> (turn.like(0) - turn & 63)))
-    mixed = ((total.get() ^ total.get() >> 32) * ((lanes * 2 + 1) * ODD)).reduce(Lanes.__add__)
-    return (mixed ^ mixed >> 32) * ODD >> 24
+    total, salt = Variable(lanes.like(0)), Variable((lanes + 1) * ODD)
+    for wanted, words in vectors_in(table, count, row):
+        mixed = wanted.choose(words + salt.get(), 0)
+        total.set(total.get() + (mixed & 0xFFFFFFFF) * (mixed >> 32))
+        salt.set(salt.get() + SPAN * ODD % 2**64)
+    word = total.get().reduce(Lanes.__add__)
+    return (word ^ word >> 32) * ODD >> 24
 
 
 @lanewise(types.int64)
 def same(table: Rows, row: Lanes, other: Lanes, count: Lanes) -> Any:
     apart = Variable(count.ramp(SPAN).like(0))
-    for _, words, others in vectors_in(table, count, row, other):
-        apart.set(apart.get() | words ^ others)
+    for wanted, words, others in vectors_in(table, count, row, other):
+        apart.set(apart.get() | wanted.choose(words ^ others, 0))
     return (~apart.get().any()).to(WORD)

@@ -11,7 +11,7 @@ class Definition(NamedTuple):
     - "a", "b", "c": the register that the argument names;
     - "source": by the mode `c`, the register (0) or the input (1) that `b` names;
     - "cell a", "cell b": the argument as a cell number;
-    - "output", "memory", "control", or "input" for the one that a load names;
+    - "output", "memory", or "input" for the one that a load names;
     - a number, which is that constant.
     """
 
@@ -33,8 +33,8 @@ def in_place(operation: int, y: str | float, text: str) -> Definition:
     return Definition(operation, "a", "a", y, text)
 
 
-def control(operation: int, text: str, x: str | float = 0) -> Definition:
-    return Definition(operation, "control", x, 0, text)
+def control(operation: int, text: str, x: str | float = 0, y: float = 0) -> Definition:
+    return Definition(operation, "output", x, y, text)
 
 
 LALEJINI = {
@@ -59,7 +59,7 @@ LALEJINI = {
     "If": control(op.IF, "if {a}:", "a"),
     "IfNot": control(op.IF_NOT, "if not {a}:", "a"),
     "While": control(op.WHILE, "while {a}:", "a"),
-    "Countdown": control(op.COUNTDOWN, "while {a}, counting down:", "a"),
+    "Countdown": control(op.COUNTDOWN, "while {a}, counting down:", "a", 1),
     "Close": control(op.CLOSE, "end"),
     "Break": control(op.BREAK, "break"),
     "Return": control(op.RETURN, "return"),

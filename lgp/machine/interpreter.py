@@ -27,12 +27,13 @@ class Workspace(NamedTuple):
     spare: int  # the first row for a list's items, or for staged values
     journal: int  # the first row for Writes
     size: int  # the row that holds the number of cells
-    one: int  # the row that holds 1
 
 
-def new_workspace(registers: Registers, steps: int, *rows: int) -> Workspace:
+def new_workspace(
+    registers: Registers, steps: int, spare: int, journal: int, size: int
+) -> Workspace:
     waiting, blocks = np.empty((BATCH, 5), np.int64), np.empty(2 * (steps + 1), np.int64)
-    return Workspace(registers, waiting, blocks, steps, *rows)
+    return Workspace(registers, waiting, blocks, steps, spare, journal, size)
 
 
 @inline
@@ -113,7 +114,7 @@ def interpret(
                 continue
             opener, top = blocks[2 * top], blocks[2 * top + 1]
             kind, _, _, x, y = unpack(pointer(code)[opener])
-            if operation == op.BREAK or kind < op.WHILE:
+            if operation == op.BREAK or kind != op.WHILE:
                 place = y if operation == op.BREAK else place
                 continue
             # A loop tests again, and does not pay again for dropped words before it.
@@ -146,8 +147,6 @@ def interpret(
                 level += 1
                 reg.save(registers, level)
             blocks[2 * steps], blocks[2 * steps + 1], top = place - 1, top, steps
-            if operation == op.COUNTDOWN:
-                reg.apply(registers, memo, rows, op.SUBTRACT, x, x, work.one)
         elif operation == op.READ or operation == op.WRITE:
             access(word, rows, first, cells, work, writes)
             writes += operation == op.WRITE and cells.writable
@@ -156,10 +155,7 @@ def interpret(
         elif operation == op.APPEND:
             row, items = reg.holder(registers, x), items + 1
             reg.compute(op.WHOLE, work.spare + items - 1, rows, groups, PRESENT, row, row, row)
-            reg.apply(registers, memo, rows, op.ADD, out, out, work.one)
-        elif operation == op.SWAP:
-            for target, source in (op.SCRATCH, x), (x, out), (out, op.SCRATCH):
-                reg.assign(registers, rows, target, source)
+            reg.apply(registers, memo, rows, op.ADD, out, out, y)
 
 
 @kernel

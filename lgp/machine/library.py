@@ -42,7 +42,7 @@ def new_library(programs: int, capacity: int, cases: int, dtype: DTypeLike) -> L
 @kernel
 def shelve(
     library: Library, decoder: Decoder, sheet: Array, genes: Array, lengths: Array, slots: Array,
-    edition: int, share: bool,
+    edition: int, share: bool, pruning: int,
 ) -> int:  # fmt: skip
     """Give every program a slot, and list the slots that lack scores. Returns their number."""
     facts, now, free = library.facts, library.clock[0] + 1, library.clock[1]
@@ -57,7 +57,7 @@ def shelve(
                 free = free + 1 if free + 1 < len(facts) else 0
             facts[free, DIGEST] = -1
             size = decode_into(
-                decoder, genes[program, : lengths[program]], draft, True, library.code[free]
+                decoder, genes[program, : lengths[program]], draft, pruning, library.code[free]
             )
             key = digest(library.code, free, size)
             slot = library.catalogue[key & len(library.catalogue) - 1]

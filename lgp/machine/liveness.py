@@ -1,25 +1,26 @@
 """Which words of a program can affect its result.
 
-The search runs backward and carries the set of rows whose values may still matter, one bit each.
-A word is live if it writes such a row; a control word writes CONTROL, which always matters.
-Loops and wrapped exits lead backward, so the search repeats until their heads need no more.
+The search runs backward and carries the set of rows whose values may still matter, one bit
+each. Loops and wrapped exits lead backward, so it repeats until those sets stop growing.
 """
 
 from typing import NamedTuple
 
 from lgp.jit import inline
 from lgp.machine import operations as op
-from lgp.machine.blocks import ASTRAY, BACK, HALT, NOWHERE, Draft
+from lgp.machine.blocks import Draft, Outline
 from lgp.machine.lanes import WIDTH, either
 
+USEFUL = 1 << op.PROGRESS  # a live word can be reached from here
 
-class Extent(NamedTuple):
-    """The part of a program that can matter."""
 
-    size: int
-    timed_from: int  # steps cannot run out before this place
-    heads: int  # the length of `Draft.heads`
-    repeats: bool  # whether running off the end may lead back
+class Ends(NamedTuple):
+    """The rows that are needed where control may go from anywhere."""
+
+    results: int  # at a halt
+    always: int  # at any moment, since steps may run out
+    loops: int  # at the head of any unclosed loop
+    exits: int  # at any exit that wraps
     wraps: bool
 
 
@@ -30,72 +31,66 @@ def row_bit(row: int) -> int:
 
 
 @inline
-def written(word: int) -> int:
-    changes_x = (word & 63 == op.SWAP) | (word & 63 == op.COUNTDOWN)
-    return row_bit(word >> op.OUT) | row_bit(word >> op.X) * changes_x
-
-
-@inline
-def find_extent(
-    draft: Draft, reached: int, listed: int, wraps: bool, results: int, steps: int
-) -> Extent:
-    """Nothing matters after the last word to write a result, but the rest of a loop round it.
-
-    This also fills `heads`, and the `jumps` of openers and Breaks.
-    """
-    size, first, heads, repeats = reached, reached, 0, wraps
-    while size and not wraps and not written(draft.words[size - 1]) & results:
-        size -= 1
-    for k in range(listed):
-        place = draft.controls[k]
-        if place >= size:
-            break
-        operation = draft.words[place] & 63
-        opener = either(operation == op.BREAK, draft.exits[place], place)
-        end, loops = min(draft.exits[opener], reached), operation >= op.WHILE
-        size, repeats = max(size, end * loops), repeats | loops & (end == reached)
-        draft.jumps[place], draft.heads[heads] = either(end > size, HALT, end), place
-        heads, first = heads + loops, either(loops, min(first, place), first)
-        if end <= opener:
-            draft.jumps[place], draft.heads[heads] = BACK, end
-            heads, first = heads + 1, min(first, end)
-    return Extent(size, 0 if size > steps else min(first, size), heads, repeats, wraps)
-
-
-@inline
-def sweep(draft: Draft, first: int, last: int) -> None:
-    """Every word follows the same rule, so there is no branch to mispredict."""
-    rows = draft.needed[last]
+def sweep(draft: Draft, first: int, last: int, rows: int, ends: Ends) -> tuple[int, int, int]:
+    """Returns the rows needed before these places, those new at any head, and those at any."""
+    results, always, loops, exits, wraps = ends
+    words, links, needed, live = draft.words, draft.links, draft.needed, draft.live
+    grown = repeated = 0
     for place in range(last - 1, first - 1, -1):
-        added = draft.reads[place] | draft.needed[draft.jumps[place]]
-        rows = either(rows & draft.writes[place], rows & draft.spares[place] | added, rows)
-        draft.needed[place] = rows
+        if draft.writes[place]:
+            live[place] = matters = rows & draft.writes[place]
+            rows = either(matters, rows & draft.spares[place] | draft.reads[place], rows)
+            continue
+        word, link, before = words[place], links[place], needed[place]
+        operation = word & 63
+        if operation >= op.IF:
+            rows |= needed[link] | always
+            rows |= row_bit(word >> op.X) * (rows & USEFUL != 0)
+            needed[place] = rows
+            grown |= (rows ^ before) * (operation == op.WHILE)
+            repeated |= rows * (operation == op.WHILE)
+        elif operation == op.RETURN:
+            rows = results
+        elif operation == op.BREAK:
+            rows = needed[links[link]] if link >= 0 else rows | exits
+        else:
+            needed[place] = rows
+            if link < 0:
+                grown |= (rows ^ before) * wraps
+                repeated |= rows * wraps
+                rows |= loops * wraps
+            elif words[link] & 63 == op.WHILE:
+                rows = needed[link]
+        rows |= always
+        live[place] = rows & USEFUL
+    return rows, grown, repeated
 
 
 @inline
-def find_live(draft: Draft, extent: Extent, results: int, erasable: int) -> None:
-    """Fill `writes`, and `needed` with the rows that matter before each place."""
-    size, needed = extent.size, draft.needed
-    for place in range(size + WIDTH - 1 & -WIDTH):  # whole vectors
-        word = draft.words[place]
-        draft.writes[place] = out = written(word)
-        swapped = out * (word & 63 == op.SWAP)
-        draft.reads[place] = row_bit(word >> op.X) | row_bit(word >> op.Y) | swapped
-        # Where steps can run out, the results count as they stand at any moment.
-        erased = out & erasable & ~(results * (place >= extent.timed_from))
-        leaves = (word & 63 == op.RETURN) | (word & 63 == op.BREAK) & (draft.jumps[place] != ASTRAY)
-        draft.spares[place] = (~erased | -(word & 63 >= op.PARTIAL)) & leaves - 1
-    back = halt = results | 1 << op.CONTROL
-    needed[NOWHERE], needed[HALT] = 0, halt
+def find_live(
+    draft: Draft, outline: Outline, too_long: bool, results: int, erasable: int
+) -> tuple[int, bool]:
+    """Mark the live words. Returns the rows needed at the start, and whether a repeat matters."""
+    (size, unclosed, first_head, wraps), words, needed = outline, draft.words, draft.needed
+    # Where steps can run out, the results count as they stand at any moment.
+    always = results if first_head < size or too_long else 0
+    for place in range(size + WIDTH - 1 & -WIDTH):  # once for all passes, and in whole vectors
+        word = words[place]
+        draft.writes[place] = writes = row_bit(word >> op.OUT) * (word & 63 < op.CLOSE)
+        draft.spares[place] = ~(writes & erasable & ~always) | -(word & 63 >= op.PARTIAL)
+        draft.reads[place] = row_bit(word >> op.X) | row_bit(word >> op.Y) | USEFUL
     while True:
-        needed[BACK], needed[ASTRAY] = back, back * extent.wraps
-        needed[size] = back if extent.repeats else halt
-        sweep(draft, extent.timed_from, size)
-        for k in range(extent.heads):
-            back |= needed[draft.heads[k]]
-        if back == needed[BACK]:
-            break
-    sweep(draft, 0, extent.timed_from)
+        # Which unclosed block is innermost is known only at run time, so allow for any.
+        loops = exits = 0
+        for k in range(unclosed):
+            loops |= needed[draft.opened[k]] * (words[draft.opened[k]] & 63 == op.WHILE)
+        needed[size] = results | loops
+        for k in range(unclosed * wraps):
+            exits |= needed[draft.links[draft.opened[k]]]
+        ends = Ends(results, always, loops, exits, wraps)
+        rows, grown, repeated = sweep(draft, first_head, size, needed[size], ends)
+        if not grown:
+            return sweep(draft, 0, first_head, rows, ends)[0], repeated & USEFUL != 0
 
 
 @inline
@@ -110,7 +105,6 @@ def drop_idle(draft: Draft, size: int, zeros: int, scales: int) -> None:
         adds = (operation == op.ADD) | (operation == op.SUBTRACT)
         may_idle = (out == x) & (adds | (operation == op.MULTIPLY) & (y_bit & scales != 0))
         draft.reads[place] = x_bit | y_bit * adds | may_idle - 1
-        draft.writes[place] &= draft.needed[place + 1]
     for place in range(size):
-        busy, changed = draft.reads[place] & ~zeros, draft.writes[place]
-        draft.writes[place], zeros = changed * (busy != 0), either(busy, zeros & ~changed, zeros)
+        busy, changed = draft.reads[place] & ~zeros, draft.live[place]
+        draft.live[place], zeros = changed * (busy != 0), either(busy, zeros & ~changed, zeros)

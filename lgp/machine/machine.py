@@ -11,7 +11,7 @@ from lgp.jit import Array
 from lgp.machine import operations as op
 from lgp.machine.addressing import TAGS, direct_table
 from lgp.machine.blocks import new_sheet
-from lgp.machine.decoder import FIELD, TABLE, WEIGHT, WORD, Decoder, decode
+from lgp.machine.decoder import FIELD, LIVE, TABLE, WEIGHT, WHOLE, WORD, WORDS, Decoder, decode
 from lgp.machine.instructions import INSTRUCTIONS, Definition, definition
 from lgp.machine.memory import Memory
 from lgp.machine.program import Instruction, Program
@@ -80,8 +80,9 @@ class Machine:
         ]
         self.first_constant = op.FIRST_REGISTER + registers
         self.first_input = self.first_constant + len(self.constants)
+        self.size_row = self.first_constant + self.constants.index(cells)
         self.end = self.first_input + signature.inputs
-        self.capacity = longest + 1
+        self.capacity = (1 if self.is_plain else 3) * longest + registers + 2
         if self.end + self.capacity >= op.ROWS:
             raise ValueError(f"{signature.inputs} inputs are too many for a batch's {op.ROWS} rows")
 
@@ -91,9 +92,8 @@ class Machine:
                 templates[2 * number + 1] = self.template(each, 1)
         tables = tables or (direct_table(registers), direct_table(signature.inputs))
         lookup = np.concatenate([*tables, direct_table(cells)])
-        erasable = -1 if self.first_constant <= 64 else 0
-        sets = self.results(), erasable, *self.idle_rows()
-        self.decoder = Decoder(templates, lookup, *sets, steps)
+        sets = self.results(), -1 if self.first_constant <= 64 else 0, *self.idle_rows()
+        self.decoder = Decoder(templates, lookup, self.resets(), *sets, steps)
 
     def bind(self, name: str) -> Definition:
         """An instruction's definition, made specific to this problem and this memory."""
@@ -109,19 +109,17 @@ class Machine:
         if name in signature.submits and signature.output == "label":
             return general._replace(x=signature.submits.index(name))
         if name in signature.submits and signature.output != "number":
-            return general._replace(operation=op.APPEND if self.lists else op.WHOLE)
+            return general._replace(operation=op.APPEND if self.lists else op.WHOLE, y=1)
         return general
 
     @property
     def lists(self) -> bool:
         return self.signature.output == "list"
 
-    def constant_row(self, number: float) -> int:
-        return self.first_constant + self.constants.index(number)
-
     def template(self, bound: Definition, mode: int) -> list[int]:
         template = [0] * 8
         template[WORD] = bound.operation | 1 << op.COST
+        template[WORDS] = {op.COUNTDOWN: 2, op.SWAP: 3}.get(bound.operation, 1)
         for shift, operand in (op.OUT, bound.out), (op.X, bound.x), (op.Y, bound.y):
             argument, table, row = self.locate(operand, mode)
             template[WORD] += row << shift
@@ -133,7 +131,7 @@ class Machine:
     def locate(self, operand: str | float, mode: int) -> tuple[int | None, int, int]:
         """The argument that picks an operand's row, if one does; its table; and the first row."""
         if not isinstance(operand, str):
-            return None, 0, self.constant_row(operand)
+            return None, 0, self.first_constant + self.constants.index(operand)
         match operand.split():
             case ["source"] if mode:
                 return 1, INPUT, self.first_input
@@ -143,17 +141,17 @@ class Machine:
                 return "abc".index(letter), CELL, self.first_constant
             case ["input", number]:
                 return None, 0, self.first_input + int(number)
-            case ["output" | "memory" | "control"]:
-                return None, 0, getattr(op, operand.upper())
+            case ["output" | "memory"]:
+                return None, 0, op.OUTPUT if operand == "output" else op.MEMORY
         return "abc".index(operand), REGISTER, op.FIRST_REGISTER
 
-    def holders(self, rows: int) -> Array:
-        """For each of the first rows, the row that holds its value when a case begins."""
-        holders, loads = np.arange(rows), len(self.signature.loads)
-        holders[op.FIRST_REGISTER : self.first_constant] = self.constant_row(0)
-        holders[op.FIRST_REGISTER :][:loads] = self.first_input + np.arange(loads)
-        holders[op.OUTPUT] = self.constant_row(0) if self.lists else self.first_input - 1
-        return holders
+    def resets(self) -> Array:
+        zero, loads = self.first_constant, len(self.signature.loads)
+        sources = {op.OUTPUT: zero if self.lists else self.first_input - 1}
+        for k in range(self.registers):
+            sources[op.FIRST_REGISTER + k] = self.first_input + k if k < loads else zero
+        words = [op.COPY | out << op.OUT | x << op.X | zero << op.Y for out, x in sources.items()]
+        return np.array(words)
 
     @property
     def result_rows(self) -> range:
@@ -166,10 +164,10 @@ class Machine:
 
     def idle_rows(self) -> tuple[int, int]:
         """The rows that start as 0, and the positive constants; none, unless code is straight."""
-        starts, zero = self.holders(self.end)[:63].tolist(), self.constant_row(0)
-        scales = [self.constant_row(number) for number in self.constants if number > 0]
-        zeros = sum(1 << row for row, holder in enumerate(starts) if holder == zero)
-        return zeros * self.is_plain, sum(1 << row for row in scales if row < 63)
+        zeros = range(op.FIRST_REGISTER + len(self.signature.loads), self.first_constant + 1)
+        scales = [self.first_constant + k for k, number in enumerate(self.constants) if number > 0]
+        sets = [sum(1 << row for row in rows if row < 63) for rows in (zeros, scales)]
+        return sets[0] * self.is_plain, sets[1]
 
     def genes(self, program: Program) -> Array:
         """The reverse of `program`."""
@@ -201,7 +199,8 @@ class Machine:
 
     def code(self, genes: Array, pruned: bool = True) -> Array:
         code = np.empty(self.capacity, np.int64)
-        return code[: decode(self.decoder, genes, new_sheet(self.capacity), pruned, code)]
+        sheet, pruning = new_sheet(self.capacity), LIVE if pruned else WHOLE
+        return code[: decode(self.decoder, genes, sheet, pruning, code)]
 
     @classmethod
     def of(

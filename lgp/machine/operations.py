@@ -8,9 +8,9 @@ from typing import Any
 
 from lgp.jit import inline
 
-# The first rows of every batch. MEMORY and CONTROL hold nothing: they name bits in the search
+# The first rows of every batch. MEMORY and PROGRESS hold nothing: they name bits in the search
 # for dead code. Registers, constants and inputs follow.
-OUTPUT, MEMORY, CONTROL, SCRATCH, FIRST_REGISTER = range(5)
+OUTPUT, MEMORY, PROGRESS, SCRATCH, FIRST_REGISTER = range(5)
 
 FORMULAS: dict[int, Callable[[Any, Any, Any], Any]] = {}
 PARTIAL = 32  # operations from here on may leave `out`, or a part of it, as it was
@@ -58,10 +58,10 @@ LARGER = define(lambda x, y, old: (y > x).choose(y, x))
 SMALLER = define(lambda x, y, old: (y < x).choose(y, x))
 ACCUMULATE = define(lambda x, y, old: old + x * y, partial=True)
 
-# The interpreter carries these out itself. Those from CLOSE on are control words.
+# The interpreter carries these out itself, and the decoder rewrites the last two.
 READ = PARTIAL - 1
 READ_AT, WRITE_AT = 51, 52  # x is a cell's number already
-WRITE, APPEND, NOTHING, SWAP, CLOSE, BREAK, RETURN, IF, IF_NOT, WHILE, COUNTDOWN = range(53, 64)
+WRITE, APPEND, NOTHING, CLOSE, BREAK, RETURN, IF, IF_NOT, WHILE, COUNTDOWN, SWAP = range(53, 64)
 
 # From its lowest bit, a word holds the operation, its cost in steps, out, x and y.
 COST, OUT, X, Y = 6, 18, 33, 48

@@ -28,8 +28,8 @@ class Registers(NamedTuple):
     lanes: int
 
 
-def new_registers(holders: Array, shared: int, results: range, lanes: int) -> Registers:
-    holders = np.concatenate([holders, np.zeros(2 * WIDTH, int)]).astype(np.uint16)
+def new_registers(rows: int, shared: int, results: range, lanes: int) -> Registers:
+    holders = np.arange(rows + 2 * WIDTH, dtype=np.uint16)
     saved = aligned_zeros((1 + BATCH, -(-shared // (2 * WIDTH)) * 2 * WIDTH), np.uint16)
     saved[START] = holders[: saved.shape[1]]
     return Registers(new_groups(lanes), holders, saved, shared, (results[0], results.stop), lanes)
@@ -113,14 +113,6 @@ def apply(
 ) -> None:
     if not rename(registers, memo, operation, out, x, y):
         work_out(registers, memo, rows, operation, out, x, y)
-
-
-@inline
-def assign(registers: Registers, rows: Array, out: int, x: int) -> None:
-    row = holder(registers, x)
-    if row < registers.shared:
-        copy(out, row, rows, registers.groups)
-    registers.holders[out] = out if row < registers.shared else row
 
 
 @inline

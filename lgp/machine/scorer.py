@@ -113,10 +113,8 @@ class Scorer:
         self.judge = Judge(machine.end, first_class, machine.classes, machine.lists, *rules)
         graded = machine.lists or marking.reach or raw or marking.roots
         self.score_type = np.float64 if graded else np.uint8
-        holders = machine.holders(journal)
-        registers = new_registers(holders, machine.first_constant, machine.result_rows, lanes)
-        constants = (machine.constant_row(n) for n in (machine.cells, 1))
-        self.work = new_workspace(registers, machine.steps, spare, journal, *constants)
+        registers = new_registers(journal, machine.first_constant, machine.result_rows, lanes)
+        self.work = new_workspace(registers, machine.steps, spare, journal, machine.size_row)
         self.stages = new_stages(machine.capacity if staged else 0, spare)
 
     def load(self, cases: Cases) -> None:

@@ -15,7 +15,7 @@ from lgp.machine.loops import switch
 from lgp.machine.memo import Memo
 from lgp.machine.memory import Cells, cell_named
 from lgp.machine.operations import pack, unpack
-from lgp.machine.registers import START, settle
+from lgp.machine.registers import settle
 
 BEFORE, IN_TURN = range(2)
 
@@ -49,7 +49,7 @@ def make_stages(code: Array, stages: Stages, work: Workspace) -> None:
     holders, registers_end = stages.holders, work.registers.shared
     stages.sizes[BEFORE] = stages.sizes[IN_TURN] = 0
     for row in range(registers_end):
-        holders[row] = work.registers.saved[START, row]
+        holders[row] = row
     for word in code:
         operation, _, out, x, y = unpack(word)
         x, y, spare = holders[x], holders[y], work.spare + stages.sizes[BEFORE]

@@ -11,6 +11,7 @@ from random_programs import MEMORIES, plain
 
 import lgp
 from lgp.machine import library
+from lgp.machine.decoder import LIVE
 
 
 def watch(function, subject, **settings):
@@ -110,11 +111,11 @@ def test_equal_hashes_are_not_taken_for_equal_code():
     texts = "SubmitNum(0)", "SubmitNum(1)"
     genes = np.array([search.machine.genes(lgp.Program.parse(text)) for text in texts])
     slots, setup = np.full(2, -1), (search.library, search.machine.decoder, search.sheet)
-    library.shelve(*setup, genes, np.ones(2, int), slots, 0, True)
+    library.shelve(*setup, genes, np.ones(2, int), slots, 0, True, LIVE)
     # The first program's slot now holds other code under the same hash and size.
     search.library.code[slots[0]] = search.library.code[slots[1]]
     again = np.array([-1, slots[0]])
-    library.shelve(*setup, genes, np.ones(2, int), again, 0, True)
+    library.shelve(*setup, genes, np.ones(2, int), again, 0, True, LIVE)
     assert again[0] != slots[0]
 
 

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 import reference
-from random_programs import plain, random_program, random_rows, synthesis_names
+from random_programs import lean_code, plain, random_program, random_rows, synthesis_names
 
 import lgp
 from lgp.machine import memo
@@ -26,7 +26,7 @@ def remembering(problem, rows, memory="none"):
 
 
 def assert_right(problem, scorer, program, rows, memory="none"):
-    outputs = scorer.outputs(scorer.machine.code(scorer.machine.genes(program)))
+    outputs = scorer.outputs(lean_code(scorer.machine, program))
     outputs = [x or None for x in outputs] if scorer.machine.lists else problem.as_values(outputs)
     runs = reference.one_pass(
         plain(program), rows, 16, STEPS, memory, list(CONTENTS), problem.signature.loads

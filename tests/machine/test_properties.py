@@ -14,6 +14,7 @@ from random_programs import (
     EXTRA,
     MEMORIES,
     THESIS,
+    lean_code,
     plain,
     random_program,
     random_rows,
@@ -42,6 +43,9 @@ def test_outputs_of_short_programs_under_any_step_limit(name):
         rows = random_rows(rng, 6, inputs)
         expected = expected_outputs(problem, program, rows, steps)
         assert repr(problem.outputs(program, rows, steps=steps)) == repr(expected), (program, steps)
+        scorer, live = problem.prepare(program, problem.unanswered(rows), steps)
+        lean = lean_code(scorer.machine, program)
+        assert repr(scorer.outputs(lean).tolist()) == repr(scorer.outputs(live).tolist()), program
 
 
 @pytest.mark.parametrize("name", lgp.PROBLEMS)
@@ -103,19 +107,18 @@ def test_classifiers_under_every_memory(memory, count):
         assert predicted.tolist() == [reference.vote(r, classes) for r, _ in runs], program
 
 
-@pytest.mark.parametrize(
-    "names", [THESIS, THESIS + EXTRA, [*THESIS, *CONTROL, "SwapMem", "Return"]]
-)
+@pytest.mark.parametrize("more", [[], EXTRA, [*CONTROL, "SwapMem", "Return"]])
 def test_every_bit_of_the_votes(more):
     """A winner hides most faults, such as a lost -0 or a last Countdown that was cut."""
     rng, names = np.random.default_rng(4), THESIS + more
     for _ in range(700 * ROUNDS):
         program, rows = random_program(rng, names, 14, 8, 8), random_rows(rng, 5, 8, finite=True)
         steps = int(rng.integers(1, 40))
-        scorer, code = lgp.Task(rows, np.zeros(5), range(4)).prepare(program, steps)
+        scorer, live = lgp.Task(rows, np.zeros(5), range(4)).prepare(program, steps)
         runs = reference.one_pass(plain(program), rows, 8, steps, "none", [0.0], ())
         expected = [[float(vote) for vote in registers[4:]] for registers, _ in runs]
-        assert repr(scorer.votes(code).tolist()) == repr(expected), (program, steps)
+        for code in live, lean_code(scorer.machine, program):
+            assert repr(scorer.votes(code).tolist()) == repr(expected), (program, steps)
 
 
 @pytest.mark.parametrize(
@@ -124,14 +127,16 @@ def test_every_bit_of_the_votes(more):
         ("Double(7) Plus(7, 3, 0) Minus(7, 7, 0) Halve(7)", 0),
         ("Plus(7, 0, 1) Double(7) Plus(7, 3, 0)", 3),  # -0 + 0 is 0
         ("registers = 8 Times(7, 0, 1)", 1),  # 0 * -1 is -0
-        ("Plus(7, 0, 1) Return Plus(7, 0, 1)", 1),
-        ("Plus(7, 0, 1) While(1) Inc(2)", 1),
+        ("Plus(7, 0, 1) Return Plus(7, 0, 1)", 2),
+        ("Plus(7, 0, 1) While(1) Inc(2)", 2),
+        ("If(1) Plus(7, 2, 0) Break While(3) Inc(2) Plus(7, 2, 0)", 3),
         ("Inc(1) While(1) Plus(7, 2, 0) Inc(2) Inc(3) Close Inc(4)", 5),
     ],
 )
 def test_how_much_code_is_left(text, words):
-    _, code = lgp.Task([[1.0]], [0], range(2)).prepare(lgp.Program.parse(text))
-    assert len(code) == words
+    program = lgp.Program.parse(text)
+    machine = lgp.Task([[1.0]], [0], range(2)).prepare(program)[0].machine
+    assert np.count_nonzero(~np.isin(lean_code(machine, program), machine.resets())) == words
 
 
 def test_a_small_integer_type_does_not_narrow_later_calls():
