@@ -22,8 +22,11 @@ from peers import PEERS
 import lgp
 
 ROOT = Path(__file__).parents[2]
+sys.path.append(str(ROOT))
 SPIKE, RESULTS = ROOT.parent / "shared" / "spike", ROOT / "book" / "results" / "speed.csv"
-SEEDS = range(7001, 7004)  # no change to the library was timed on these
+# No change to the library was tuned on these. Synthesis needs many, since its cost follows
+# whatever programs happen to evolve.
+SEEDS, MANY_SEEDS = range(7001, 7004), range(7001, 7017)
 
 
 def seconds(*calls, seeds=SEEDS):
@@ -56,7 +59,17 @@ def synthesis(generations=100):
                 partial(ours, argument_rate=rate, generations=generations),
                 partial(theirs, rate, generations, stop=False),
             )
-            yield f"{name}, {kind}, {rate}", *seconds(*calls, seeds=range(7001, 7007))
+            yield f"{name}, {kind}, {rate}", *seconds(*calls, seeds=MANY_SEEDS)
+
+
+def study(replicates=3):
+    """The paper's 5,000 runs, from a few replicates of each cell."""
+    from notebooks.lalejini import RATES, RUNS
+
+    grid = {"problem": lgp.PROBLEMS, "arguments": ["direct", "tag"], "argument_rate": RATES}
+    lgp.synthesize("number-io", generations=1), lgp.synthesize("median", generations=1)
+    sweep = partial(lgp.sweep, lgp.synthesize, grid, replicates, n_jobs=1, progress=False)
+    yield "5,000 runs", seconds(sweep, seeds=SEEDS[:1])[0] * RUNS / replicates, None
 
 
 def classification():
@@ -120,16 +133,19 @@ def scaling():
     cases = median.inputs("test"), median.answers("test")
     large = median.with_cases(cases, cases)
     synthesize = partial(lgp.synthesize, problem=median, generations=50, stop_when_solved=False)
-    classify = partial(lgp.classify, task=heart)
+    drift, classify = partial(synthesize, select="uniform"), partial(lgp.classify, task=heart)
     for name, call, change in [
         ("synthesize, cases", synthesize, {"problem": large}),
         ("synthesize, population", synthesize, {"population": 5000}),
         ("synthesize, generations", synthesize, {"generations": 500}),
+        ("synthesize with random parents, population", drift, {"population": 5000}),
+        ("synthesize with random parents, generations", drift, {"generations": 500}),
         ("classify, rows", classify, {"task": heart[[*range(len(heart))] * 10]}),
         ("classify, population", classify, {"population": 1000}),
         ("classify, generations", classify, {"generations": 3000}),
     ]:
-        yield name, *seconds(partial(call, **change), call)
+        call(generations=2)
+        yield name, *seconds(partial(call, **change), call, seeds=MANY_SEEDS)
 
 
 def profile():
@@ -198,7 +214,7 @@ def hardware():
 
 
 if __name__ == "__main__":
-    parts = [synthesis, classification, peers, workers, start, scaling, profile, calls]
+    parts = [synthesis, study, classification, peers, workers, start, scaling, profile, calls]
     for part in [globals()[name] for name in sys.argv[1:]] or parts:
         if part in (synthesis, classification) and not SPIKE.exists():
             print(f"skipping {part.__name__}: there is no baseline")
