@@ -89,13 +89,14 @@ EXTRA = {
     "Min": in_place(op.SMALLER, "source", "{a} = min({a}, {source})"),
     "Below": in_place(op.LESS, "source", "{a} = {a} < {source}"),
 }
+PERCENTS = 10, 15, 25, 35, 50, 60, 75, 100, 125, 150, 200, 250, 300, 400, 500, 600, 800
 # The weight is a part of the name, so a substitution tunes it and a saved program holds it.
 WEIGHTED = {
     f"{name}Percent-{n}": Definition(
         op.ACCUMULATE, "a", "source", sign * n / 100, f"{{a}} {symbol} {n / 100:g} * {{source}}"
     )
     for name, sign, symbol in [("Plus", 1, "+="), ("Minus", -1, "-=")]
-    for n in (25, 50, 75, 100, 150, 200, 300)
+    for n in PERCENTS
 }
 INSTRUCTIONS = LALEJINI | GALBRAITH | ACCESS["value"] | ACCESS["literal"] | EXTRA | WEIGHTED
 INSTRUCTION_SETS = {"lalejini": tuple(LALEJINI), "galbraith": tuple(GALBRAITH)}
