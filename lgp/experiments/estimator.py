@@ -17,6 +17,7 @@ from lgp.explain.export import export
 from lgp.jit import Array
 
 LIMITS = {"features": 5_000, "classes": 100, "values": 50_000_000}
+TAIL = 0.02  # of a feature's values, at each end
 
 
 def check_size(shape: tuple[int, ...], classes: int = 0) -> None:
@@ -32,23 +33,34 @@ def check_size(shape: tuple[int, ...], classes: int = 0) -> None:
                 raise ValueError(f"the table has {size:,} {unit}; the limit is {LIMITS[what]:,}")
 
 
-def standardising(task: Task) -> Preprocessing:
+def scaling(column: Array) -> tuple[float, float]:
+    """The mean and the deviation with the tails drawn in, lest a few outliers flatten the rest."""
     # Dividing by a power of two is exact, and keeps the squares within range.
-    unit = np.ldexp(0.5, np.frexp(np.abs(task.X).max(axis=0))[1])
-    fitted = Preprocessing.fit(task.changed(X=task.X / unit), scale=True, constant=True)
-    means, spreads = map(tuple, (np.array([fitted.means, fitted.spreads]) * unit).tolist())
+    unit = np.ldexp(0.5, np.frexp(np.abs(column).max())[1])
+    values, tail = np.sort(column) / unit, int(TAIL * len(column))
+    low, high = values[tail], values[-1 - tail]
+    body = values.clip(low, high) if low < high else values
+    spread = max(body.std(), values.std() / 32) if values[0] < values[-1] else 1
+    return float(body.mean() * unit), float(spread * unit)
+
+
+def standardising(task: Task) -> Preprocessing:
+    means, spreads = zip(*map(scaling, task.X.T), strict=True)
     # The estimator refuses gaps, so nothing stands in for one.
-    return replace(fitted, fills=dict.fromkeys(fitted.fills, np.nan), means=means, spreads=spreads)
+    fills = dict.fromkeys(task.features, np.nan)
+    return Preprocessing(task.features, fills, {}, means, spreads, constant=True)
 
 
 class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Evolve a linear genetic program in which each class has a register, and the largest wins.
 
-    Features must be finite numbers; `fit` standardises them. It refuses more than 5,000 features,
-    100 classes, or 50 million values, counted as rows x (features + classes).
+    The search starts from a sparse logistic model of features, products and hinges, written as a
+    program. Features must be finite numbers; `fit` standardises them. It refuses more than 5,000
+    features, 100 classes, or 50 million values, counted as rows x (features + classes).
 
     Args:
-        generations: How long the search is. Time grows in proportion.
+        generations: How long the search is, and the growth of that first model. Time grows in
+            proportion.
         population: Programs in each generation.
         longest: Instructions at most. None is 48, or four for each class if that is more.
         parsimony: The log likelihood, in nats, that an instruction must gain to earn its place.
@@ -58,11 +70,12 @@ class LGPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         random_state: An integer fixes the program; or a `RandomState`, or None.
 
     After `fit`, `program_` is the model, with no dead instruction; it runs on the rows of
-    `as_task`. The `means` and `spreads` of `preprocessing_` standardise the features.
+    `as_task`. The `means` and `spreads` of `preprocessing_` standardise the features;
+    they are measured with the outer 2% of values at each end drawn in.
     """
 
     def __init__(
-        self, generations: int = 8000, *, population: int = 50, longest: int | None = None,
+        self, generations: int = 3000, *, population: int = 50, longest: int | None = None,
         parsimony: float = 0.15, jitter: float = 4.0, progress: bool = False,
         random_state: Any = None,
     ) -> None:  # fmt: skip

@@ -1,4 +1,4 @@
-"""The search behind `LGPClassifier`: a few survivors, a smooth score and a price on size.
+"""The search behind `LGPClassifier`: a founder, a few survivors, a smooth score, a price on size.
 
 The values here were tuned on the six tasks of the thesis, and on nothing else.
 """
@@ -13,6 +13,7 @@ from tqdm import tqdm
 from lgp.checks import Checked, Count, Size
 from lgp.evolution.search import Search
 from lgp.evolution.settings import Length, Settings
+from lgp.experiments.founder import Founder
 from lgp.experiments.task import Task
 from lgp.explain.simplify import shorten
 from lgp.jit import Array
@@ -26,6 +27,9 @@ ROOTS = 2  # a row scores p ** (1 / 4), which is near 1 + ln(p) / 4 but forgives
 SHARPNESS = 1 - 1 / 2**ROOTS  # that score is best where votes overstate log odds by 1 / this
 SAMPLE, SAMPLE_LIFE, EXAM = 512, 50, 2048  # rows; generations; rows at least
 SPARE_REGISTERS = 4
+FOUNDER_LONGEST = 128  # growing one takes time as the fourth power of its length
+PACE = 1000  # generations that buy the founder a round of growth for each instruction
+MARGIN = 8  # nats; so many trials find a descendant that is a little better by luck alone
 SEARCH: dict[str, Any] = {
     "instructions": (*WEIGHTED, *EXTRA),
     "select": "uniform",
@@ -75,7 +79,7 @@ def evolve(task: Task, s: FitSettings) -> Program:
     # Noise on the inputs acts as a ridge penalty, and like one it fades as the rows grow.
     deviation = s.jitter / math.sqrt(len(task))
 
-    def sample(start: int, size: int) -> Cases:
+    def sample(start: int, size: int, deviation: float = deviation) -> Cases:
         part = cases[order[np.arange(start, start + size) % len(task)]]
         features = part.inputs[:, :-1]
         # The heads among 36 tosses are near normal, with mean 18 and deviation 3.
@@ -83,24 +87,37 @@ def evolve(task: Task, s: FitSettings) -> Program:
         features += (heads - 18.0) * (deviation / 3)
         return part
 
+    longest, price = s.longest or max(48, 4 * classes), s.parsimony / min(len(task), SAMPLE)
+    # Whole copies of a small table, so that its rows count alike. With a ridge, less noise does.
+    size = min(len(task) * math.ceil(EXAM / 2 / len(task)), EXAM)
+    part, rows = sample(0, size, deviation / 2), min(len(task), size)
+    inputs, answers = part.inputs.T.copy(), part.answers[:, 0].astype(int)
+    founder = Founder(inputs, answers, classes, rows / size, price * rows, stream)
+    room = min(longest - longest // 12, FOUNDER_LONGEST)  # mutation needs the rest
+    first = founder.grown(math.ceil(room * s.generations / PACE), room).program(SPARE_REGISTERS)
+
     settings = Settings.check(
         **SEARCH, seed=s.random_state, population=s.population, generations=s.generations,
-        registers=classes + SPARE_REGISTERS, longest=s.longest or max(48, 4 * classes),
-        longest_initial=8,
+        registers=first.registers, longest=longest, longest_initial=8, initial=(first,),
     )  # fmt: skip
     search = Truncation(settings, task.signature, sample(0, SAMPLE), marking)
-    price = s.parsimony / 2**ROOTS / min(len(task), SAMPLE)
-    search.price, machine, record = price * SAMPLE, search.machine, -math.inf
+    search.price, machine = price / 2**ROOTS * SAMPLE, search.machine
     # Samples come and go, so the champion is chosen on fixed rows, which include every row.
     exam = Scorer(machine, sample(0, max(len(task), EXAM)), marking)
+
+    def merit(genes: Array) -> float:
+        """In nats for each row."""
+        code = machine.code(genes)
+        return float(2**ROOTS * exam.scores(code).mean() - price * len(code))
+
+    champion = machine.genes(first)
+    record = merit(champion) + MARGIN / len(task)
     bar = tqdm(search.run(s.generations), total=s.generations, unit="gen", disable=not s.progress)
     for generation in bar:
         if (generation + 1) % SAMPLE_LIFE == 0 or generation + 1 == s.generations:
             genes = search.genome(search.ranking()[0])[0]
-            code = machine.code(genes)
-            merit = exam.scores(code).mean() - price * len(code)
-            if merit > record:
-                record, champion = merit, genes
+            if (found := merit(genes)) > record:
+                record, champion = found, genes
             search.scorer.load(sample((generation + 1) // SAMPLE_LIFE * SAMPLE, SAMPLE))
             search.edition += 1
     return shorten(machine, machine.program(champion), lambda code: exam.votes(code).tobytes())

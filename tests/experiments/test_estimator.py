@@ -1,6 +1,7 @@
 """`LGPClassifier`, with the faults that users of other GP libraries keep reporting."""
 
 import _thread
+import os
 import pickle
 import subprocess
 import sys
@@ -20,8 +21,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import lgp
-from lgp.experiments import fitting
+from lgp.experiments import fitting, founder
 from lgp.machine.scorer import Marking, Scorer
+from lgp.stream import new_stream
 
 IRIS = lgp.load_task("iris")
 X, y = pd.DataFrame(IRIS.X, columns=IRIS.features), np.array(IRIS.classes)[IRIS.y]
@@ -68,6 +70,36 @@ def test_a_grid_search_over_a_pipeline_is_the_same_with_more_workers():
 def test_the_seed_alone_fixes_the_program(model):
     assert quick().fit(np.asfortranarray(X), IRIS.y).program_ == model.program_
     assert quick(random_state=1).fit(X, y).program_ != model.program_
+
+
+def test_another_processors_arithmetic_gives_the_same_program():
+    script = "import lgp; t = lgp.load_task('glass')\n"
+    script += "print(lgp.LGPClassifier(500, random_state=0).fit(t.X, t.y).to_python())"
+    old = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4"}
+    here, there = (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | changes)
+        for changes in ({}, old)
+    )
+    assert here == there
+
+
+def test_the_founders_matrix_product_is_close_and_the_same_in_any_order():
+    rng = np.random.default_rng(0)
+    a, b = rng.uniform(0.9, 1, (2, 5, 4096)) * 10.0 ** rng.integers(-9, 9, (2, 5, 1))
+    order = rng.permutation(4096)
+    assert (founder.dot(a, b) == founder.dot(a[:, order], b[:, order])).all()
+    assert founder.dot(a, b) == pytest.approx(a @ b.T, rel=1e-6, abs=0)
+
+
+def test_the_founders_program_computes_its_model(model):
+    task = model.as_task(X, y)
+    grown = founder.Founder(task.X.T, task.y, 3, 1, 0.01, new_stream(0, "test")).grown(60, 30)
+    scorer, code = task.prepare(program := grown.program(2))
+    shares = softmax(scorer.votes(code), axis=1)
+    assert grown.known
+    assert len(program) <= 30
+    assert shares == pytest.approx(grown.probabilities(grown.weights).T, abs=0.01)
+    assert shares == pytest.approx(grown.shares.T, abs=0.1)
 
 
 def test_a_model_pickles_small(model):
@@ -144,9 +176,11 @@ def test_the_best_program_is_not_lost(monkeypatch):
         if search.generation >= 200:
             search.population.lengths[:], search.population.slots[:] = 1, -1
 
-    early = quick(200).fit(X, y).program_
+    monkeypatch.setattr(fitting, "PACE", 10**9)  # one founder for both, and a poor one
+    early = quick(200).fit(X, y)
     monkeypatch.setattr(fitting.Truncation, "select", spoil_the_end)
-    assert quick(300).fit(X, y).program_ == early
+    assert quick(300).fit(X, y).program_ == early.program_
+    assert early.score(X, y) > 0.9
 
 
 def test_it_learns_a_product_and_its_probabilities_are_calibrated():
@@ -156,6 +190,14 @@ def test_it_learns_a_product_and_its_probabilities_are_calibrated():
     model = quick(3000).fit(rows * [1e-200, 1e200, 1, 0], rng.random(6000) < truth)
     shares = model.predict_proba(rows * [1e-200, 1e200, 1, 0])[:, 1]
     assert np.abs(shares - truth).mean() < 0.04
+
+
+def test_outliers_do_not_flatten_a_feature():
+    rows = np.random.default_rng(0).normal(size=(4000, 6))
+    labels, skewed = np.digitize(rows[:, 0] + rows[:, 1], [-1, 0, 1]), np.exp(rows)
+    skewed[0] = 1000
+    model = quick(2000).fit(skewed[:2000], labels[:2000])
+    assert model.score(skewed[2000:], labels[2000:]) > 0.85
 
 
 def test_each_of_many_classes_has_a_register():
