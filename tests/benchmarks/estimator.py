@@ -2,7 +2,7 @@
 
     python tests/benchmarks/estimator.py
 
-It takes about six minutes on two cores, and goes on from where it stopped. Times never repeat,
+It takes about half an hour on one core, and goes on from where it stopped. Times never repeat,
 so after a change to the code, first delete book/results/estimator*.jsonl.
 """
 
@@ -101,11 +101,11 @@ def grow(rows, features, seed):
 
 
 def main(results=RESULTS, tasks=(*lgp.TASKS, *UNSEEN), rivals_on=UNSEEN):
-    options = {"n_jobs": 2, "store": results / "estimator.jsonl"}
+    options = {"n_jobs": 1, "store": results / "estimator.jsonl"}
     table = lgp.sweep(compare, {"task": tasks, "method": [*SIZES]}, SPLITS, **options)
     ours = table[table.method == OURS].groupby("task").fit_seconds.mean()
     sizes = {"rows": [1000, 10_000, 100_000], "features": [10, 100]}
-    lgp.sweep(grow, sizes, n_jobs=2, store=results / "estimator-growth.jsonl")
+    lgp.sweep(grow, sizes, n_jobs=1, store=results / "estimator-growth.jsonl")
     grid = [
         {"task": task, "method": [*RIVALS], "budget": round(HANDICAP * ours[task], 2)}
         for task in rivals_on
