@@ -12,6 +12,8 @@ from notebooks.common import RESULTS
 
 OURS, RIVALS = "LGPClassifier", ["gplearn", "DEAP", "pyoperon"]
 METHODS = [OURS, "logistic regression", *RIVALS, "random forest"]
+# The data sets on which an earlier version of the estimator was measured.
+FIRST = ["australian", "balance", "bupa", "newthyroid", "pima", "segment", "wine", "digits"]
 UNITS = {OURS: "instructions", "logistic regression": "weights"}
 PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
@@ -55,6 +57,17 @@ def summary(runs):
     return pd.DataFrame(columns)
 
 
+def groups(runs):
+    """Mean accuracy and our lead: over all the data sets, and over each group apart."""
+    accuracy, columns = means(runs, "accuracy"), {}
+    first = accuracy.index.isin(FIRST)
+    for name, part in ("all", accuracy), ("first", accuracy[first]), ("further", accuracy[~first]):
+        column = columns[f"{name} {len(part)}"] = part.mean().map("{:.1%}".format)
+        for method in METHODS[1:]:
+            column[method] += f"; {st.mean(100 * (part[OURS] - part[method])):+.1f}"
+    return pd.DataFrame(columns)
+
+
 def verdicts(runs):
     """A row for each target, all of which were set before the estimator was written."""
     accuracy, rows = means(runs, "accuracy"), []
@@ -77,13 +90,18 @@ def finding(runs):
     mean, others = accuracy.mean(), accuracy.columns[1:]
     listed = ", ".join(f"{method} {mean[method]:.1%}" for method in others)
     behind = [method for method in others[:-1] if mean[method] >= mean[OURS]]  # last, the ceiling
+    close = [m for m in others[:-1] if not st.mean(accuracy[OURS] - accuracy[m]).low > 0]
+    close = [method for method in close if method not in behind]
     gaps = accuracy[OURS] - accuracy["logistic regression"]
     return (
         f"On {len(accuracy)} data sets that played no part in its tuning, {OURS} has a mean "
         f"held-out accuracy of **{mean[OURS]:.1%}**, against {listed}. "
         + (f"**It does not beat {' or '.join(behind)}.** " if behind else "")
+        + (f"**Its lead is within noise** against {', '.join(close)}. " if close else "")
         + f"Against logistic regression it does best on {gaps.idxmax()} "
-        f"({100 * gaps.max():+.1f} points) and worst on {gaps.idxmin()} ({100 * gaps.min():+.1f})."
+        f"({100 * gaps.max():+.1f} points) and worst on {gaps.idxmin()} ({100 * gaps.min():+.1f}). "
+        f"Without {gaps.idxmax()}, the mean lead of {100 * gaps.mean():+.1f} points would be "
+        f"{100 * gaps.drop(gaps.idxmax()).mean():+.1f}."
     )
 
 
