@@ -105,6 +105,19 @@ def finding(runs):
     )
 
 
+def founder_finding(runs):
+    alone = stored("estimator-founder")
+    alone = alone[alone.replicate.isin(runs.replicate)].groupby("task").accuracy.mean()
+    gains = 100 * (means(runs, "accuracy")[OURS] - alone)
+    gain = st.mean(gains)
+    verdict = "adds accuracy" if gain.low > 0 else "adds no accuracy that these data sets can show"
+    return (
+        f"The founder alone scores {alone.mean():.1%}, so **evolution {verdict}**: {gain:+.1f} "
+        f"points, from {gains.min():+.1f} on {gains.idxmin()} to {gains.max():+.1f} on "
+        f"{gains.idxmax()}."
+    )
+
+
 @plots.styled
 def side_by_side(runs):
     titles = ["held-out accuracy", "processor seconds to fit", "size"]

@@ -1,6 +1,6 @@
 """The search behind `LGPClassifier`: a founder, a few survivors, a smooth score, a price on size.
 
-The values here were tuned on the six tasks of the thesis, and on nothing else.
+It was tuned on the six tasks of the thesis and on synthetic tables, and on nothing else.
 """
 
 import math

@@ -10,6 +10,7 @@ import importlib.util
 import time
 import tracemalloc
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -89,6 +90,12 @@ def compare(task, method, seed, budget=None):
     }
 
 
+def founder_alone(task, seed):
+    """No descendant can win by an infinite margin."""
+    with mock.patch("lgp.experiments.fitting.MARGIN", np.inf):
+        return {"accuracy": compare(task, OURS, seed)["accuracy"]}
+
+
 def grow(rows, features, seed):
     """Memory is the peak of what Python and NumPy allocate, in a second fit: tracing is slow."""
     X = np.random.default_rng(seed).normal(size=(rows, features))
@@ -104,6 +111,8 @@ def main(results=RESULTS, tasks=(*lgp.TASKS, *UNSEEN), rivals_on=UNSEEN):
     options = {"n_jobs": 1, "store": results / "estimator.jsonl"}
     table = lgp.sweep(compare, {"task": tasks, "method": [*SIZES]}, SPLITS, **options)
     ours = table[table.method == OURS].groupby("task").fit_seconds.mean()
+    alone = results / "estimator-founder.jsonl"
+    lgp.sweep(founder_alone, {"task": rivals_on}, SPLITS, n_jobs=1, store=alone)
     sizes = {"rows": [1000, 10_000, 100_000], "features": [10, 100]}
     lgp.sweep(grow, sizes, n_jobs=1, store=results / "estimator-growth.jsonl")
     grid = [
