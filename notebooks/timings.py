@@ -59,7 +59,8 @@ def targets(measured):
         )
     ratio("A run, against the fastest other library", "peers", "a run", 10, min)
     ratio("A program scored, against the fastest other library", "peers", "a program", None, min)
-    ratio("Two workers against one, by the clock", "workers", "", 1.8)
+    for case in rows(measured, "workers").case:
+        ratio(f"Two workers against one on {case}, by the clock", "workers", f"^{case}", 1.8)
     for cache, limit in ("warm", 2), ("cold", 30):
         slowest = rows(measured, "start", cache).ours.max()
         table.append(

@@ -17,6 +17,7 @@ from itertools import product
 from pathlib import Path
 
 import pandas as pd
+from joblib.externals.loky import get_reusable_executor
 from peers import PEERS
 
 import lgp
@@ -111,8 +112,10 @@ def by_the_clock(call):
 def workers():
     """Two workers against one, counting the time to start them."""
     grid = {"problem": ["median", "grade"], "arguments": ["direct", "tag"]}
-    sweep = partial(lgp.sweep, lgp.synthesize, grid, 20, SEEDS[0], progress=False)
-    yield "80 runs", *(by_the_clock(partial(sweep, n_jobs=n)) for n in (2, 1))
+    for replicates in 20, 60:
+        sweep = partial(lgp.sweep, lgp.synthesize, grid, replicates, SEEDS[0], progress=False)
+        yield f"{4 * replicates} runs", *(by_the_clock(partial(sweep, n_jobs=n)) for n in (2, 1))
+        get_reusable_executor().shutdown()  # so that the next sweep also starts its workers
 
 
 def start():
