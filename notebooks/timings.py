@@ -42,7 +42,7 @@ def targets(measured):
         table.append(
             (
                 name,
-                f"{value:.3g} times",
+                f"{value:#.3g} times",
                 lowest,
                 target and f"{target} times",
                 target and value >= target,
