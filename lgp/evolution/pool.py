@@ -8,7 +8,7 @@ from numba import types
 from lgp.jit import Array, aligned_zeros, inline, pointer
 from lgp.machine.digests import SPAN
 from lgp.machine.lanes import WORD, Lanes, Rows, lanewise, lowest_bit
-from lgp.machine.loops import fold
+from lgp.machine.loops import each_below, fold
 
 BITS = 64 * SPAN  # in a vector
 SOME_IN, SOME_OUT = 1, 2
@@ -25,14 +25,9 @@ def vectors(count: Lanes) -> Any:
 
 @lanewise()
 def fill(pool: Rows, count: Lanes) -> None:
-    def step(k: Lanes) -> list[Lanes]:
-        words = count.ramp(SPAN) + k * SPAN
-        rest = words.like(count) - words * 64
-        part = (rest > 0).choose(rest.low_bits(), 0)
-        pool[0, k * SPAN, SPAN] = (rest > 63).choose(rest.like(-1), part)
-        return []
-
-    fold(vectors(count), step)
+    for k in each_below(vectors(count)):
+        starts = (count.ramp(SPAN) + k * SPAN) * 64
+        pool[0, k * SPAN, SPAN] = (starts.like(count) - starts).low_bits()
 
 
 @lanewise(types.int64)

@@ -35,12 +35,8 @@ def vectors_of(groups: Rows, group: Any) -> Iterator[tuple[Lanes, Lanes]]:
 def enrol(groups: Rows, first: Lanes, last: Lanes) -> None:
     """Make the lanes from `first` up to `last` the present group."""
     starts = first.ramp(WIDTH) * WIDTH
-
-    def before(end: Lanes) -> Any:
-        count = starts.like(end) - starts
-        return (count > WIDTH).choose(count.like(ALL), (count > 0).choose(count.low_bits(), 0))
-
-    groups[PRESENT, 0] = before(last) ^ before(first)
+    before, up_to = ((starts.like(end) - starts).low_bits() for end in (first, last))
+    groups[PRESENT, 0] = up_to ^ before
 
 
 @lanewise()

@@ -110,8 +110,9 @@ class Lanes:
         return self.new(self.builder.bitcast(self.value, model.value.type))
 
     def low_bits(self) -> Any:
-        """A word with this many of its lowest bits set, from 0 to 63."""
-        return (self.like(1) << self) - 1
+        """A word with this many of its lowest bits set: none below 1, and all above 63."""
+        some = (self > 0).choose((self.like(1) << self) - 1, 0)
+        return (self > 63).choose(self.like(-1), some)
 
     def any(self) -> Any:
         """Whether any lane is not 0."""
