@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from filelock import FileLock
+from llvmlite.ir import FunctionType
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
 
@@ -74,22 +76,62 @@ def steady(compiled: Any, variant: Hashable = None) -> Steady:
     return Steady(compiled)
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
-    """Zeros that start on a cache line, where vectors load and store twice as fast.
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike, make: Any = np.empty) -> Array:
+    """An array that starts on a cache line, where vectors load and store twice as fast.
 
-    One more line follows them, so that a last vector may run over.
+    One more line follows it, so that a last vector may run over.
     """
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 128, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size].view(dtype).reshape(shape)
+    raw: Array = make(size + 128, np.uint8)
+    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % 64)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
+    return aligned_empty(shape, dtype, np.zeros)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def pointer(_: Any, array: Any) -> Any:
-    """A contiguous array's data. Indexing it skips the test for a negative index."""
+def rarely(_: Any, condition: Any) -> Any:
+    """The same condition. The compiler gives its registers to the path on which it fails."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return context.make_array(array)(context, builder, values[0]).data
+        bit = values[0].type
+        expect = builder.module.declare_intrinsic(
+            "llvm.expect", [bit], FunctionType(bit, [bit] * 2)
+        )
+        return builder.call(expect, [values[0], bit(0)])
 
-    return numba.types.CPointer(array.dtype)(array), emit
+    return condition(condition), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def quarters(_: Any, words: Any) -> Any:
+    """A pointer to 64-bit words as one to their 16-bit parts. `view` would check at every call."""
+    parts = numba.types.CPointer(numba.uint16)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], context.get_value_type(parts))
+
+    return parts(words), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def move(_: Any, target: Any, source: Any, count: Any) -> Any:
+    """Copy so many 64-bit words from one pointer to another. They may overlap."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cgutils.raw_memmove(builder, *values, 8)
+        return context.get_dummy_value()
+
+    return numba.void(target, source, numba.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def pointer(_: Any, array: Any, start: Any = None) -> Any:
+    """A contiguous array's data, from `start` on. Its indices skip the test for negatives."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        return builder.gep(data, [values[1]]) if isinstance(start, numba.types.Integer) else data
+
+    return numba.types.CPointer(array.dtype)(array, start or numba.types.Omitted(None)), emit

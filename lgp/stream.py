@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from lgp.jit import Array, inline, kernel, pointer
+from lgp.jit import Array, inline, kernel, pointer, quarters, rarely
 
+STRIDE = np.uint64(0x9E3779B97F4A7C15)
 GAPS, HINT_BITS = 1024, 12
 
 
@@ -22,12 +23,18 @@ def new_stream(seed: int, purpose: str) -> Array:
 
 
 @inline
-def bits(stream: Array, count: int) -> Any:
-    """An integer of `count` random bits, 63 at most."""
-    stream[0] += np.uint64(0x9E3779B97F4A7C15)
-    z = (stream[0] ^ stream[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+def bits_of(state: np.uint64, count: int) -> Any:
+    """A draw depends only on the state, so later draws can be worked out side by side."""
+    z = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return np.int64((z ^ z >> np.uint64(31)) >> np.uint64(64 - count))
+
+
+@inline
+def bits(stream: Array, count: int) -> Any:
+    """An integer of `count` random bits, 63 at most."""
+    stream[0] += STRIDE
+    return bits_of(stream[0], count)
 
 
 @inline
@@ -70,14 +77,19 @@ def gap_table(rate: float) -> Array:
 
 
 @inline
+def gap_of(table: Array, draw: int) -> int:
+    size: int = quarters(pointer(table, GAPS + 1))[draw >> 62 - HINT_BITS] + 0
+    while rarely(pointer(table)[size] <= draw):
+        size += 1
+    return size
+
+
+@inline
 def gap(stream: Array, table: Array, horizon: int) -> int:
     """How many sites pass before the next mutation: one draw per mutation, not one per site."""
-    reached, starts, passed = pointer(table), pointer(table[GAPS + 1 :].view(np.uint16)), 0
+    passed = 0
     while True:
-        draw = bits(stream, 62)
-        size: int = starts[draw >> 62 - HINT_BITS] + 0
-        while reached[size] <= draw:
-            size += 1
+        size = gap_of(table, bits(stream, 62))
         passed += size
         if size < GAPS or passed >= horizon:
             return passed

@@ -3,8 +3,9 @@
 import numpy as np
 
 import lgp
-from lgp.machine.blocks import new_sheet
+from lgp.machine.blocks import DESK
 from lgp.machine.decoder import LEAN, decode
+from lgp.machine.digests import SPAN
 from lgp.machine.instructions import LALEJINI
 
 CONTROL = ["If", "IfNot", "While", "Countdown", "Close", "Close", "Close", "Break"]
@@ -22,8 +23,8 @@ def plain(program):
 
 def lean_code(machine, program):
     """The code that a search runs."""
-    code, sheet = np.empty(machine.capacity, np.int64), new_sheet(machine.capacity)
-    return code[: decode(machine.decoder, machine.genes(program), sheet, LEAN, code)]
+    code = np.empty(machine.capacity + SPAN, np.int64)
+    return code[: decode(machine.decoder, machine.genes(program), DESK.sheet, LEAN, code)]
 
 
 def random_program(rng, names, longest, registers, inputs, cells=100):

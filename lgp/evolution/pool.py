@@ -7,11 +7,11 @@ from numba import types
 
 from lgp.jit import Array, aligned_zeros, inline, pointer
 from lgp.machine.digests import SPAN
+from lgp.machine.groups import SOME_IN, SOME_OUT
 from lgp.machine.lanes import WORD, Lanes, Rows, lanewise, lowest_bit
 from lgp.machine.loops import each_below, fold
 
 BITS = 64 * SPAN  # in a vector
-SOME_IN, SOME_OUT = 1, 2
 
 
 def new_sets(count: int, size: int) -> Array:

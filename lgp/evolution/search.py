@@ -16,7 +16,7 @@ from lgp.evolution.sharing import share_fitness
 from lgp.evolution.variation import breed, new_variation
 from lgp.jit import Array, aligned_zeros, kernel, steady
 from lgp.machine import addressing
-from lgp.machine.blocks import new_sheet
+from lgp.machine.blocks import DESK
 from lgp.machine.decoder import LEAN, LIVE
 from lgp.machine.library import PASSES, UNKNOWN, shelve
 from lgp.machine.machine import Signature
@@ -25,23 +25,26 @@ from lgp.machine.scorer import Cases, Marking, Scorer
 from lgp.stream import integers, new_stream
 
 HISTORY = "best_score", "mean_score", "mean_length", "perfect"
+Standing = tuple[int, float, int]  # passes, total score, minus the length
+UNPLACED: Standing = (-1, 0.0, 0)
 
 
 @kernel
 def summarise(
     facts: Array, totals: Array, slots: Array, lengths: Array, cases: int, row: Array
-) -> int:
-    """Fill a row of the history. Returns the best program: by passes, score, then shortness."""
-    best, standing = 0, (-1, 0.0, 0)
+) -> tuple[int, Standing]:
+    """Fill a row of the history. Returns the best program, and its standing."""
+    best, standing = 0, UNPLACED
     highest, total, length, perfect = 0.0, 0.0, 0, 0
-    for program, slot in enumerate(slots):
-        if (facts[slot, PASSES], totals[slot], -lengths[program]) > standing:
-            best, standing = program, (facts[slot, PASSES], totals[slot], -lengths[program])
+    for program, slot in enumerate(slots.view(np.uint64)):
+        own = facts[slot, PASSES], totals[slot], -lengths[program]
+        if own > standing:
+            best, standing = program, own
         highest, total = max(highest, totals[slot]), total + totals[slot]
         length, perfect = length + lengths[program], perfect + (facts[slot, PASSES] == cases)
     row[0], row[1] = highest / cases, total / cases / len(slots)
     row[2], row[3] = length / len(slots), perfect
-    return best
+    return best, standing
 
 
 class Search:
@@ -71,7 +74,7 @@ class Search:
         self.pruning = LEAN if settings.sample == 1 else LIVE
 
         size = settings.population
-        self.library, self.sheet = self.scorer.new_library(size), new_sheet(self.machine.capacity)
+        self.library = self.scorer.new_library(size)
         self.variation = new_variation(settings, len(self.machine.names), self.stream)
         self.lexicase = lexicase_workspace(size, self.library.scores)
         self.shares = aligned_zeros(self.library.scores.shape[1:], np.int64)
@@ -115,7 +118,7 @@ class Search:
 
     def evaluate(self) -> None:
         library, (genes, lengths, slots, tags) = self.library, self.population
-        if len(self.chosen) < len(self.cases):
+        if len(self.chosen) < len(self.order):
             self.chosen = self.sampler.draw()
             self.scorer.load(self.cases[self.chosen])
             self.edition += 1
@@ -124,7 +127,7 @@ class Search:
             if not self.repeatable:
                 slots[:] = UNKNOWN
             match_own_tags(self.population, self.machine.decoder.templates, genes)
-        decoding = self.machine.decoder, self.sheet
+        decoding = self.machine.decoder, DESK.sheet
         self.due = steady(shelve, self.scorer.score_type).call(
             library, *decoding, genes, lengths, slots, self.edition, self.repeatable, self.pruning
         )
@@ -132,8 +135,9 @@ class Search:
         if self.generation == len(self.rows):
             self.rows = np.concatenate([self.rows, self.rows])
         row, cases = self.rows[self.generation], len(self.chosen)
-        self.best = summarise(library.facts, library.totals, slots, lengths, cases, row)
-        self.perfect, self.is_scored = row[-1], True
+        marks = library.facts, library.totals
+        self.best, self.standing = summarise(*marks, slots, lengths, cases, row)
+        self.has_perfect, self.is_scored = self.standing[0] == cases, True
 
     def select(self) -> None:
         """Fill `sources` with the survivors, fittest first, and then the children's parents."""
@@ -147,9 +151,8 @@ class Search:
             parents[:] = candidates[self.own_selection(candidates, len(parents))]
         elif select == "uniform":
             fill_uniformly(parents, self.stream, candidates)
-        elif self.parsimony and self.perfect and (size := self.brevity()[candidates]).any():
-            # The shortest perfect programs are best on every criterion, so one of them wins.
-            fill_uniformly(parents, self.stream, candidates[size == size.max()])
+        elif self.parsimony and self.has_perfect and len(briefest := self.briefest(candidates)):
+            fill_uniformly(parents, self.stream, briefest)
         else:
             choose = steady(fill_by_lexicase, self.scorer.score_type).call
             choose(scores, slots[candidates], parents, self.stream, *self.lexicase)
@@ -157,8 +160,13 @@ class Search:
 
     def brevity(self) -> Array:
         """The paper's extra criterion, which rewards perfect programs for being short."""
-        perfect = self.library.facts[self.population.slots, PASSES] == len(self.cases)
+        perfect = self.library.facts[:, PASSES].take(self.population.slots) == len(self.cases)
         return np.asarray(perfect * (self.settings.longest - self.population.lengths))
+
+    def briefest(self, candidates: Array) -> Array:
+        """The shortest perfect programs are best on every criterion, so one of them wins."""
+        brevity = self.brevity()[candidates]
+        return np.asarray(candidates[brevity == max(brevity[brevity.argmax()], 1)])
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -181,12 +189,13 @@ class Search:
 
     def genome(self, number: int) -> tuple[Array, Array]:
         """Copies of a program's genes: as the decoder takes them, and as they are inherited."""
-        genes, lengths, _, tags = (part[number : number + 1].copy() for part in self.population)
+        genes = self.population.genes[number, : self.population.lengths[number]].copy()
         matched = genes.copy()
-        if tags.size:
-            alone = Population(genes, lengths, np.array([UNKNOWN]), tags)
-            match_own_tags(alone, self.machine.decoder.templates, matched)
-        return matched[0, : lengths[0]], genes[0, : lengths[0]]
+        if self.population.register_tags.size:
+            tags = self.population.register_tags[[number]]
+            alone = Population(genes[None], np.array([len(genes)]), np.array([UNKNOWN]), tags)
+            match_own_tags(alone, self.machine.decoder.templates, matched[None])
+        return matched, genes
 
     def program(self, number: int) -> Program:
         return self.machine.program(*self.genome(number))

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lgp.evolution.flips import Flips, flip_densely, is_dense, new_flips
 from lgp.evolution.population import Population, random_gene
 from lgp.evolution.settings import Settings
-from lgp.jit import Array, inline, kernel, pointer
+from lgp.jit import Array, inline, kernel, move, pointer
 from lgp.machine.addressing import TAG_BITS
 from lgp.machine.decoder import FIELD
 from lgp.machine.library import UNKNOWN
@@ -20,6 +21,7 @@ class Variation(NamedTuple):
     stream: Array
     gaps: Array  # a gap table for each mutation per site
     waits: Array  # the sites before each next strikes
+    flips: Flips
     horizon: int  # more sites than a generation has
     instructions: int
     shortest: int
@@ -44,8 +46,8 @@ def new_variation(settings: Settings, instructions: int, stream: Array) -> Varia
     gaps = np.stack([gap_table(rate) for rate in rates])
     horizon = s.population * max(3 * s.longest, s.registers) * TAG_BITS
     return Variation(
-        stream, gaps, np.empty(len(rates), np.int64), horizon, instructions, s.shortest,
-        s.slip_rate, s.crossovers, s.segment, s.crossover_scope == "population",
+        stream, gaps, np.empty(len(rates), np.int64), new_flips(s.longest), horizon, instructions,
+        s.shortest, s.slip_rate, s.crossovers, s.segment, s.crossover_scope == "population",
         s.replace_rate, s.remove_rate, s.add_rate, s.added, s.modify_rate,
     )  # fmt: skip
 
@@ -58,20 +60,17 @@ def following(how: Variation, mutation: int, site: int) -> int:
 
 @inline
 def copy(source: Array, target: Array) -> None:
-    for k in range(len(source)):
-        target[k] = source[k]
+    move(pointer(target), pointer(source), len(source))
 
 
 @inline
 def make_room(genes: Array, length: int, position: int, count: int) -> None:
-    for k in range(length - 1, position - 1, -1):
-        genes[np.uint64(k + count)] = genes[np.uint64(k)]
+    move(pointer(genes, position + count), pointer(genes, position), length - position)
 
 
 @inline
 def remove(genes: Array, length: int, position: int) -> None:
-    for k in range(np.uint64(position), np.uint64(length - 1)):
-        genes[k] = genes[k + np.uint64(1)]
+    move(pointer(genes, position), pointer(genes, position + 1), length - position - 1)
 
 
 @inline
@@ -84,6 +83,8 @@ def strike(how: Variation, mutation: int, words: Array, sites: int, offset: int)
     """One kind of point mutation, on words with that many sites from that field or bit on."""
     site = first = how.waits[mutation]
     target = pointer(words)
+    if mutation == FLIP and is_dense(how.gaps[FLIP]):
+        site = flip_densely(how.flips, how.stream, how.gaps[FLIP], words, site)
     while site < sites * len(words):
         k = np.int64(np.uint32(site) // np.uint32(sites))
         place = offset + site - k * sites
@@ -181,16 +182,18 @@ def breed(how: Variation, old: Population, new: Population, sources: Array, surv
     for mutation in range(len(how.gaps)):
         never = how.gaps[mutation, 0] == 0
         how.waits[mutation] = how.horizon if never else following(how, mutation, -1)
-    for program, source in enumerate(sources):
+    for program, source in enumerate(sources.view(np.uint64)):
         parent, tags = old.genes[source, : old.lengths[source]], new.register_tags[program]
-        copy(old.register_tags[source], tags)
+        if len(tags):
+            copy(old.register_tags[source], tags)
         length, changed = len(parent), False
         if program < survivors:
             copy(parent, new.genes[program])
         else:
             length, changed = mutate_sites(how, parent, new.genes[program])
-            changed |= strike(how, REDRAW_REGISTER, tags, 1, 0)
-            changed |= strike(how, FLIP_REGISTER, tags, TAG_BITS, 0)
+            if len(tags):
+                changed |= strike(how, REDRAW_REGISTER, tags, 1, 0)
+                changed |= strike(how, FLIP_REGISTER, tags, TAG_BITS, 0)
         new.lengths[program], new.slots[program] = length, UNKNOWN if changed else old.slots[source]
     first = 0 if how.survivors_cross else survivors
     for _ in range(how.crossovers if len(sources) - first > 1 else 0):

@@ -17,6 +17,7 @@ from lgp.experiments.founder import Founder
 from lgp.experiments.task import Task
 from lgp.explain.simplify import shorten
 from lgp.jit import Array
+from lgp.machine.decoder import LIVE
 from lgp.machine.instructions import EXTRA, WEIGHTED
 from lgp.machine.library import SIZE
 from lgp.machine.program import Program
@@ -101,6 +102,7 @@ def evolve(task: Task, s: FitSettings) -> Program:
         registers=first.registers, longest=longest, longest_initial=8, initial=(first,),
     )  # fmt: skip
     search = Truncation(settings, task.signature, sample(0, SAMPLE), marking)
+    search.pruning = LIVE  # whose size counts the registers in use, as `merit` does
     search.price, machine = price / 2**ROOTS * SAMPLE, search.machine
     # Samples come and go, so the champion is chosen on fixed rows, which include every row.
     exam = Scorer(machine, sample(0, max(len(task), EXAM)), marking)

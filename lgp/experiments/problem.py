@@ -46,7 +46,12 @@ def make_cases(signature: Signature, labels: Sequence[Any], examples: Examples) 
         rows = [[len(items), *items, *[0] * (longest - len(items))] for items in answers]
     else:
         rows = [[answer] for answer in answers]
-    return Cases(inputs, table_of_numbers(rows, len(rows[0]), "answers"))
+    table = table_of_numbers(rows, len(rows[0]), "answers")
+    if signature.output == "list":
+        faulty = table[(table != np.trunc(table)) | (table < -(2**31)) | (table >= 2**31)]
+        if len(faulty):
+            raise ValueError(f"an answer has the item {faulty[0]:.17g}; items are 32-bit integers")
+    return Cases(inputs, table)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

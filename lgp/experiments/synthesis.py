@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lgp.evolution.examiner import Examiner
-from lgp.evolution.search import Search
+from lgp.evolution.search import UNPLACED, Search, Standing
 from lgp.evolution.settings import Settings
 from lgp.experiments.presets import SynthesisSettings, synthesis_settings
 from lgp.experiments.problem import Problem
@@ -19,9 +19,6 @@ from lgp.machine.library import PASSES
 from lgp.machine.memory import as_memory
 from lgp.machine.program import Program
 from lgp.machine.scorer import Cases
-
-Standing = tuple[int, float, int]  # on the training cases: passes, total score, minus the length
-UNPLACED: Standing = (-1, 0.0, 0)
 
 
 def lane_order(problem: Problem, cases: Cases, settings: Settings) -> Array:
@@ -80,12 +77,11 @@ class SynthesisRun:
 
 def review(search: Search, s: SynthesisSettings, train: Examiner) -> tuple[Standing, int, Array]:
     """A generation's best on all training cases, and the untested slots that pass them all."""
-    facts, (_, lengths, slots, _) = search.library.facts, search.population
     if s.sample == 1:
-        best, new = search.best, search.library.due[: search.due if search.perfect else 0]
-        standing = facts[slots[best], PASSES], search.library.totals[slots[best]], -lengths[best]
-        return standing, best, new[facts[new, PASSES] == len(train.cases)]
-    finalists = search.leaders(s.finalists)
+        new = search.library.due[: search.due * search.has_perfect]
+        perfect = new[search.library.facts[new, PASSES] == len(train.cases)] if len(new) else new
+        return search.standing, search.best, perfect
+    finalists, (_, lengths, slots, _) = search.leaders(s.finalists), search.population
     passes, totals = train.marks(slots[finalists])
     if s.informed:
         search.sampler.learn(train.scores(slots[finalists]))

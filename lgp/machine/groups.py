@@ -15,8 +15,8 @@ from lgp.machine.loops import each_bit
 
 BATCH = WIDTH * WIDTH  # lanes at most, so that a group is one vector of words
 ALL = (1 << WIDTH) - 1
-PRESENT, EVERYONE, WAITING = range(3)  # the rows of a table; the other waiting groups follow
-SOME_ZERO, SOME_OTHER = 1, 2
+PRESENT, EVERYONE, PASSED, WAITING = range(4)  # the rows of a table; more waiting groups follow
+SOME_IN, SOME_OUT = 1, 2
 
 
 def new_groups(lanes: int) -> Array:
@@ -33,32 +33,44 @@ def vectors_of(groups: Rows, group: Any) -> Iterator[tuple[Lanes, Lanes]]:
 
 @lanewise()
 def enrol(groups: Rows, first: Lanes, last: Lanes) -> None:
-    """Make the lanes from `first` up to `last` the present group."""
+    """Make the lanes from `first` up to `last` the present group. None has passed yet."""
     starts = first.ramp(WIDTH) * WIDTH
     before, up_to = ((starts.like(end) - starts).low_bits() for end in (first, last))
-    groups[PRESENT, 0] = up_to ^ before
+    groups[PRESENT, 0], groups[PASSED, 0] = up_to ^ before, starts.like(0)
+
+
+def near(rows: Rows, x: Any, y: Lanes, lane: Lanes, tolerance: Lanes) -> Any:
+    return (rows[x, lane] - rows[y, lane]).math("fabs") <= tolerance
 
 
 @lanewise()
-def find_zeros(rows: Rows, x: Lanes, zeros: Rows, groups: Rows, group: Lanes) -> None:
-    """Set `zeros[x]` to the lanes where that row holds 0, at least for a group's members."""
+def find_near(sets: Rows, entry: Lanes, rows: Rows, groups: Rows, *given: Lanes) -> None:
+    """Fill a set with the lanes where two rows are near, at least for a group's members."""
+    group, x, y, tolerance = given
     for lane, _ in vectors_of(groups, group):
-        zeros[x, lane / WIDTH, 1] = lane.ramp(1).like((rows[x, lane] == 0).as_mask())
+        found = near(rows, x, y, lane, tolerance).as_mask()
+        sets[entry, lane / WIDTH, 1] = lane.ramp(1).like(found)
 
 
 @lanewise(types.int64)
-def survey(zeros: Rows, x: Lanes, groups: Rows) -> Any:
-    """What the present group holds in a row: SOME_ZERO, SOME_OTHER or both."""
-    zero, other = (groups[PRESENT, 0] & part for part in (zeros[x, 0], ~zeros[x, 0]))
-    return zero.any().to(WORD) * SOME_ZERO | other.any().to(WORD) * SOME_OTHER
+def survey(sets: Rows, entry: Lanes, groups: Rows, group: Lanes) -> Any:
+    """Whether a group has SOME_IN a set, SOME_OUT of it, or both."""
+    inside, outside = (groups[group, 0] & part for part in (sets[entry, 0], ~sets[entry, 0]))
+    return inside.any().to(WORD) * SOME_IN | outside.any().to(WORD) * SOME_OUT
 
 
 @lanewise()
-def split(zeros: Rows, x: Lanes, on_zero: Lanes, groups: Rows, level: Lanes) -> None:
-    """The cases with 0 in a row go on, or else the others do. The rest wait at this level."""
-    present, zero = groups[PRESENT, 0], zeros[x, 0]
-    entering = zero.like(on_zero != 0).choose(zero, ~zero)
+def split(sets: Rows, entry: Lanes, inside: Lanes, groups: Rows, level: Lanes) -> None:
+    """The cases inside a set go on, or else the others do. The rest wait at this level."""
+    present, chosen = groups[PRESENT, 0], sets[entry, 0]
+    entering = chosen.like(inside != 0).choose(chosen, ~chosen)
     groups[PRESENT, 0], groups[level + WAITING, 0] = present & entering, present & ~entering
+
+
+@lanewise()
+def admit(sets: Rows, entry: Lanes, groups: Rows) -> None:
+    """Those of the present group that are in a set have passed."""
+    groups[PASSED, 0] = groups[PASSED, 0] | groups[PRESENT, 0] & sets[entry, 0]
 
 
 @lanewise()

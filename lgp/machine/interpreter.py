@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgp.jit import Array, inline, kernel, pointer
+from lgp.jit import Array, inline, kernel, pointer, rarely
 from lgp.machine import groups as group
 from lgp.machine import operations as op
 from lgp.machine import registers as reg
-from lgp.machine.groups import BATCH, EVERYONE, PRESENT, SOME_OTHER, SOME_ZERO
-from lgp.machine.memo import Memo, page
+from lgp.machine.groups import BATCH, EVERYONE, PRESENT, SOME_IN, SOME_OUT
+from lgp.machine.memo import ANSWER, ZERO, Memo, page
 from lgp.machine.memory import Cells, cell_named, recall
 from lgp.machine.operations import unpack
 from lgp.machine.registers import Registers
@@ -27,6 +27,8 @@ class Workspace(NamedTuple):
     spare: int  # the first row for a list's items, or for staged values
     journal: int  # the first row for Writes
     size: int  # the row that holds the number of cells
+    answer: int = 0  # if not 0, a halt keeps no results, but admits the cases near this row
+    tolerance: float = 0.0
 
 
 def new_workspace(
@@ -37,14 +39,21 @@ def new_workspace(
 
 
 @inline
-def values_in(registers: Registers, memo: Memo, rows: Array, row: int) -> int:
-    """Whether the present group has zeros in a row, other values, or both."""
-    if not pointer(memo.has_zeros)[row]:
+def compare(work: Workspace, memo: Memo, rows: Array, row: int, target: int) -> tuple[int, int]:
+    """The memo's set of the cases whose value in a row is the target, and `survey` of it."""
+    registers, groups = work.registers, work.registers.groups
+    row = reg.holder(registers, row)
+    entry = 2 * row + target
+    found: int = pointer(memo.surveys)[entry] + 0
+    if 0 < found < SOME_IN | SOME_OUT:  # then so it is for any group
+        return entry, found
+    if rarely(not found):
         lasting = row >= registers.shared
-        group.find_zeros(rows, row, memo.zeros, registers.groups, EVERYONE if lasting else PRESENT)
-        memo.has_zeros[row] = lasting
-    found: int = group.survey(memo.zeros, row, registers.groups)
-    return found
+        other, tolerance = (work.answer, work.tolerance) if target else (registers.shared, 0.0)
+        whom = EVERYONE if lasting else PRESENT
+        group.find_near(memo.sets, entry, rows, groups, whom, row, other, tolerance)
+        memo.surveys[entry] = group.survey(memo.sets, entry, groups, EVERYONE) * lasting
+    return entry, group.survey(memo.sets, entry, groups, PRESENT)
 
 
 @inline
@@ -78,7 +87,7 @@ def record(
         line[2 + row] = rows[reg.holder(registers, row), lane]
 
 
-@kernel
+@inline
 def interpret(
     code: Array, rows: Array, first: int, last: int, cells: Cells, work: Workspace, memo: Memo,
     log: Array | None,
@@ -124,7 +133,10 @@ def interpret(
                 logged += 1
 
         if steps < 0 or operation == op.RETURN:
-            reg.settle(registers, registers.holders, rows)
+            if work.answer:
+                group.admit(memo.sets, compare(work, memo, rows, op.OUTPUT, ANSWER)[0], groups)
+            else:
+                reg.settle(registers, registers.holders, rows)
             if level == 0:
                 if log is not None:
                     record(log[logged], place, x, rows, first, cells, registers)
@@ -135,13 +147,12 @@ def interpret(
             state = pointer(waiting[np.uint64(level)])
             place, steps, top, items, writes = state[0], state[1], state[2], state[3], state[4]
         elif operation >= op.IF:
-            row = reg.holder(registers, x)
-            found = values_in(registers, memo, rows, row)
-            if found == (SOME_OTHER if operation == op.IF_NOT else SOME_ZERO):
+            zeros, found = compare(work, memo, rows, x, ZERO)
+            if found == (SOME_OUT if operation == op.IF_NOT else SOME_IN):
                 place = y
                 continue
-            if found == SOME_ZERO | SOME_OTHER:
-                group.split(memo.zeros, row, operation == op.IF_NOT, groups, level)
+            if found == SOME_IN | SOME_OUT:
+                group.split(memo.sets, zeros, operation == op.IF_NOT, groups, level)
                 for k, value in enumerate((y, steps, top, items, writes)):
                     waiting[np.uint64(level), k] = value
                 level += 1

@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 from numba import types
 
-from lgp.jit import Array, inline
-from lgp.machine.lanes import FLOAT, WIDTH, WORD, Lanes, Rows, count_bits, lanewise, largest
-from lgp.machine.loops import fold
+from lgp.jit import Array, inline, pointer
+from lgp.machine.groups import PASSED, near
+from lgp.machine.interpreter import Workspace
+from lgp.machine.lanes import FLOAT, HALF, WIDTH, WORD, Lanes, Rows, count_bits, lanewise, largest
+from lgp.machine.loops import fold, switch
 from lgp.machine.operations import OUTPUT, SCRATCH
 
 LONGEST_LIST = 63  # an answer's items are the bits of one word
@@ -14,7 +16,7 @@ SQUARINGS = 6  # exp(x) is taken as (1 + x / 64) ** 64
 
 
 class Judge(NamedTuple):
-    answer: int  # the row of answers; for lists, of their lengths, and their items follow
+    answer: int  # the row of answers; for lists, of their lengths, and their 32-bit items follow
     first_class: int  # the first of the registers that vote
     classes: int  # how many do; 0 where programs submit their output
     is_list: bool
@@ -62,28 +64,38 @@ def score_softly(rows: Rows, lane: Lanes, answer: Lanes, roots: Lanes, *voters: 
     rows[SCRATCH, lane] = (own - own == 0).choose(zero.like(1) / root, 0)
 
 
-@lanewise()
-def edit_distance(rows: Rows, lane: Lanes, answer: Lanes, first_item: Lanes) -> None:
-    """Levenshtein's distance from each list to its answer, by Myers's bit vectors, into SCRATCH."""
-    count, length = rows[OUTPUT, lane].to(WORD), rows[answer, lane].to(WORD)
-    none, longest_answer = count.like(0), length.reduce(largest)
+def edits(rows: Rows, lane: Lanes, first_item: Lanes, answer: Lanes, length: Lanes) -> Any:
+    """Levenshtein's distance by Myers's bit vectors, which are words of the kind of `length`."""
+    count, none = rows[OUTPUT, lane].to(HALF), length.like(0)
+    pairs = length.to(HALF).reduce(largest).to(WORD) + 1 >> 1
 
     def consume(k: Lanes, plus: Lanes, minus: Lanes) -> list[Lanes]:
-        item = rows[first_item + k, lane]
+        item = rows[first_item + k, lane].to(HALF)
 
-        def compare(j: Lanes, equal: Lanes) -> list[Lanes]:
-            return [(item == rows[answer + 1 + j, lane]).choose(equal | j.like(1) << j, equal)]
+        def compare(pair: Lanes, equal: Lanes, bit: Lanes) -> list[Lanes]:
+            for j in range(2):
+                wanted = rows[answer + pair * 2 + (1 + j), lane >> 1, WIDTH // 2].cast(item)
+                equal = (item == wanted).choose(equal | bit << j, equal)
+            return [equal, bit << 2]
 
-        [equal] = fold(longest_answer, compare, none)
+        equal, _ = fold(pairs, compare, none, none + 1)
         diagonal = (((equal & plus) + plus) ^ plus) | equal | minus
         up, down = (minus | ~(diagonal | plus)) << 1 | 1, (diagonal & plus) << 1
-        goes_on = count > k
+        goes_on = count > k.to(HALF)
         return [goes_on.choose(down | ~(diagonal | up), plus), goes_on.choose(diagonal & up, minus)]
 
     # These mark where the last column of the table of distances rises and falls.
-    plus, minus = fold(count.reduce(largest), consume, ~none, none)
-    rises, falls = ((bits & length.low_bits()).math("ctpop") for bits in (plus, minus))
-    rows[SCRATCH, lane] = count + rises - falls
+    plus, minus = fold(count.reduce(largest).to(WORD), consume, ~none, none)
+    rises, falls = ((bits & (none + 1 << length) - 1).math("ctpop") for bits in (plus, minus))
+    return count + (rises - falls).to(HALF)
+
+
+@lanewise()
+def edit_distance(rows: Rows, lane: Lanes, answer: Lanes, first_item: Lanes) -> None:
+    """From each list to its answer, into SCRATCH. Half words are twice as fast, where they do."""
+    length = rows[answer, lane]
+    for kind in switch((length > 31).any().to(WORD), {0: HALF, 1: WORD}):
+        rows[SCRATCH, lane] = edits(rows, lane, first_item, answer, length.to(HALF).to(kind))
 
 
 @lanewise(types.int64)
@@ -94,15 +106,14 @@ def score_lists(rows: Rows, lane: Lanes, answer: Lanes) -> Any:
     return (distance == 0).as_mask()
 
 
-def passing(rows: Rows, lane: Lanes, answer: Lanes, tolerance: Lanes) -> Any:
-    return (rows[OUTPUT, lane] - rows[answer, lane]).math("fabs") <= tolerance
-
-
 @lanewise(types.int64)
-def score_exact(rows: Rows, lane: Lanes, answer: Lanes, tolerance: Lanes) -> Any:
-    passed = passing(rows, lane, answer, tolerance)
-    rows[SCRATCH, lane] = passed.choose(1, 0)
-    return passed.as_mask()
+def passing(rows: Rows, lane: Lanes, answer: Lanes, tolerance: Lanes) -> Any:
+    return near(rows, OUTPUT, answer, lane, tolerance).as_mask()
+
+
+@lanewise()
+def score_passes(rows: Rows, lane: Lanes, passed: Lanes) -> None:
+    rows[SCRATCH, lane] = passed.as_lanes().choose(1, 0)
 
 
 @lanewise()
@@ -118,18 +129,14 @@ def store(rows: Rows, row: Lanes, lane: Lanes, members: Lanes, scores: Rows, *pl
     return values.reduce(Lanes.__add__)
 
 
-@lanewise(types.int64)
-def store_passes(rows: Rows, lane: Lanes, members: Lanes, scores: Rows, *given: Lanes) -> Any:
-    """Store 1 for each case that passes, and 0 in every other lane. Returns how many do."""
-    slot, first, answer, tolerance = given
-    passed = passing(rows, lane, answer, tolerance) & members.as_lanes()
-    scores[slot, first + lane] = passed
-    return passed.as_mask().math("ctpop")
+@lanewise()
+def store_passes(passed: Lanes, scores: Rows, *place: Lanes) -> None:
+    scores[place] = passed.as_lanes()
 
 
 @inline
 def judge_batch(
-    judge: Judge, rows: Array, cases: int, first_item: int, scores: Array, slot: int, first: int
+    judge: Judge, rows: Array, cases: int, work: Workspace, scores: Array, slot: int, first: int
 ) -> tuple[int, float]:
     """Store the scores from `scores[slot, first]` on. Returns the passes and the total score."""
     passes, total, is_binary = 0, 0.0, scores.itemsize == 1
@@ -137,22 +144,23 @@ def judge_batch(
         members = (1 << min(cases - lane, WIDTH)) - 1
         if judge.classes:
             vote(rows, lane, judge.first_class, judge.classes)
-        if is_binary:
-            rule = judge.answer, judge.tolerance
-            passes += store_passes(rows, lane, members, scores, slot, first, *rule)
-            continue
-        if judge.is_list:
-            edit_distance(rows, lane, judge.answer, first_item)
+        if work.answer:
+            passed = pointer(work.registers.groups)[PASSED * WIDTH + lane // WIDTH] + 0
+        elif not is_binary and judge.is_list:  # the first is known when this is compiled
+            edit_distance(rows, lane, judge.answer, work.spare)
             passed = score_lists(rows, lane, judge.answer)
         else:
-            passed = score_exact(rows, lane, judge.answer, judge.tolerance)
+            passed = passing(rows, lane, judge.answer, judge.tolerance)
+        passes += count_bits(passed & members)
+        if is_binary:
+            store_passes(passed & members, scores, slot, first + lane)
+            continue
+        if judge.roots:
+            score_softly(rows, lane, judge.answer, judge.roots, judge.first_class, judge.classes)
+        elif not judge.is_list:
+            score_passes(rows, lane, passed)
             if judge.reach:
                 score_misses(rows, lane, judge.answer, judge.reach)
-            if judge.roots:
-                score_softly(
-                    rows, lane, judge.answer, judge.roots, judge.first_class, judge.classes
-                )
-        passes += count_bits(passed & members)
         row = OUTPUT if judge.raw else SCRATCH
         total += store(rows, row, lane, members, scores, slot, first + lane)
     return passes, passes if is_binary else total

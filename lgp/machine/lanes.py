@@ -59,7 +59,7 @@ class Lanes:
         """`other`, a number or a single value, repeated in as many lanes as this has."""
         if not isinstance(other, Lanes):
             other = self.new(ir.Constant(kind or self.kind, other))
-        if other.width == self.width:
+        if other.width or not self.width:
             return self.new(other.value)
         empty = ir.Constant(self.shaped(other.kind), None)
         first = self.builder.insert_element(empty, other.value, ir.Constant(WORD, 0))
@@ -81,12 +81,18 @@ class Lanes:
         yes = self.like(yes, FLOAT)
         return self.new(self.builder.select(self.value, yes.value, yes.like(no).value))
 
-    def math(self, name: str) -> "Lanes":
+    def math(self, name: str, *others: Any) -> "Lanes":
         """LLVM's function of that name, such as "floor", or "ctpop" to count bits."""
-        signature = ir.FunctionType(self.value.type, [self.value.type])
+        arguments = [self.value, *others]
+        signature = ir.FunctionType(self.value.type, [each.type for each in arguments])
         name = f"llvm.{name}.{f'v{self.width}' * bool(self.width)}{self.kind.intrinsic_name}"
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)
-        return self.new(self.builder.call(function, [self.value]))
+        return self.new(self.builder.call(function, arguments))
+
+    def packed(self, wanted: "Lanes") -> "Lanes":
+        """The wanted lanes first, in order; then anything."""
+        rest = ir.Constant(self.value.type, ir.Undefined)
+        return self.math("experimental.vector.compress", wanted.value, rest)
 
     def unless(self, rare: "Lanes", instead: Callable[[], "Lanes"]) -> "Lanes":
         """These values, or `instead()`, which is worked out only if `rare` holds in any lane."""
@@ -143,18 +149,20 @@ def largest(a: Lanes, b: Lanes) -> Any:
 class Rows:
     """A two-dimensional array. `rows[row, lane]` is the vector that starts at that lane.
 
-    A flat array is taken as rows of one vector each, which saves a multiplication.
+    A flat array or a pointer is taken as rows of one vector each, which saves a multiplication.
     """
 
     def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
-        self.builder, self.array = builder, context.make_array(kind)(context, builder, value)
-        self.kind, self.flat = context.get_data_type(kind.dtype), kind.ndim == 1
+        self.builder, self.kind = builder, context.get_data_type(kind.dtype)
+        self.data, self.stride = value, ir.Constant(WORD, WIDTH)
+        if isinstance(kind, types.Array):
+            array = context.make_array(kind)(context, builder, value)
+            self.data = array.data
+            self.stride = builder.extract_value(array.shape, 1) if kind.ndim > 1 else self.stride
 
     def pointer(self, row: Any, lane: Any, width: int = WIDTH) -> Any:
-        shape = self.array.shape
-        stride = ir.Constant(WORD, WIDTH) if self.flat else self.builder.extract_value(shape, 1)
-        length = Lanes(self.builder, stride)
-        start = self.builder.gep(self.array.data, [(length * row).value])
+        length = Lanes(self.builder, self.stride)
+        start = self.builder.gep(self.data, [(length * row).value])
         first = self.builder.gep(start, [length.like(lane).value])
         return self.builder.bitcast(first, ir.VectorType(self.kind, width).as_pointer())
 
@@ -178,7 +186,7 @@ def lanewise(returns: Any = types.void) -> Callable[[Callable[..., Any]], Callab
     def wrap(body: Callable[..., Any]) -> Callable[..., Any]:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             def argument(kind: Any, value: Any) -> Rows | Lanes:
-                if isinstance(kind, types.Array):
+                if isinstance(kind, types.Array | types.CPointer):
                     return Rows(context, builder, kind, value)
                 number = Lanes(builder, value)
                 return number if number.kind == FLOAT else number.to(WORD)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lgp.jit import Array, aligned_zeros, kernel
+from lgp.jit import Array, aligned_empty, kernel
 from lgp.machine.blocks import draft_on
 from lgp.machine.decoder import Decoder, decode_into
 from lgp.machine.digests import SPAN, digest, same
@@ -29,9 +29,9 @@ class Library(NamedTuple):
 def new_library(programs: int, capacity: int, cases: int, dtype: DTypeLike) -> Library:
     slots = 2 * programs
     return Library(
-        aligned_zeros((slots, -(-capacity // SPAN) * SPAN), np.int64),
+        aligned_empty((slots, -(-capacity // SPAN) * SPAN), np.int64),
         np.full((slots, 5), -1),
-        aligned_zeros((slots, -(-cases // WIDTH) * WIDTH), dtype),
+        aligned_empty((slots, -(-cases // WIDTH) * WIDTH), dtype),
         np.zeros(slots),
         np.zeros(8 << slots.bit_length(), np.int32),
         np.empty(programs, np.int64),

@@ -47,7 +47,7 @@ def sweep(draft: Draft, first: int, last: int, rows: int, ends: Ends) -> tuple[i
             rows |= needed[link] | always
             rows |= row_bit(word >> op.X) * (rows & USEFUL != 0)
             needed[place] = rows
-            grown |= (rows ^ before) * (operation == op.WHILE)
+            grown |= (rows & ~before) * (operation == op.WHILE)
             repeated |= rows * (operation == op.WHILE)
         elif operation == op.RETURN:
             rows = results
@@ -60,7 +60,7 @@ def sweep(draft: Draft, first: int, last: int, rows: int, ends: Ends) -> tuple[i
                 repeated |= rows * wraps
                 rows |= loops * wraps
             elif words[link] & 63 == op.WHILE:
-                rows = needed[link]
+                rows = needed[link] = rows | needed[link]
         rows |= always
         live[place] = rows & USEFUL
     return rows, grown, repeated
@@ -85,8 +85,9 @@ def find_live(
         for k in range(unclosed):
             loops |= needed[draft.opened[k]] * (words[draft.opened[k]] & 63 == op.WHILE)
         needed[size] = results | loops
-        for k in range(unclosed * wraps):
-            exits |= needed[draft.links[draft.opened[k]]]
+        for k in range(unclosed):
+            needed[draft.opened[k]] = loops  # so that what has gone round once is not new
+            exits |= needed[draft.links[draft.opened[k]]] * wraps
         ends = Ends(results, always, loops, exits, wraps)
         rows, grown, repeated = sweep(draft, first_head, size, needed[size], ends)
         if not grown:

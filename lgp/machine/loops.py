@@ -22,10 +22,12 @@ class Variable:
         self.first.builder.store(lanes.value, self.cell)
 
 
-def while_loop(goes_on: Callable[[], Lanes], builder: Any) -> Iterator[None]:
+def while_loop(
+    goes_on: Callable[[], Lanes], builder: Any, at_least_once: bool = False
+) -> Iterator[None]:
     """The body of a `for` over this, or over those below, runs once and becomes a loop."""
     body, end = builder.append_basic_block(), builder.append_basic_block()
-    builder.cbranch(goes_on().value, body, end)
+    builder.cbranch(BIT(1) if at_least_once else goes_on().value, body, end)
     builder.position_at_end(body)
     yield
     # These loops are short, and unrolling them adds branches that are hard to predict.
@@ -35,9 +37,9 @@ def while_loop(goes_on: Callable[[], Lanes], builder: Any) -> Iterator[None]:
     builder.position_at_end(end)
 
 
-def each_below(count: Lanes, step: int = 1) -> Iterator[Any]:
+def each_below(count: Lanes, step: int = 1, at_least_once: bool = False) -> Iterator[Any]:
     k = Variable(count.like(0))
-    for _ in while_loop(lambda: k.get() < count, count.builder):
+    for _ in while_loop(lambda: k.get() < count, count.builder, at_least_once):
         yield k.get()
         k.set(k.get() + step)
 

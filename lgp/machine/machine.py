@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -10,8 +11,21 @@ from lgp.checks import one_of
 from lgp.jit import Array
 from lgp.machine import operations as op
 from lgp.machine.addressing import TAGS, direct_table
-from lgp.machine.blocks import new_sheet
-from lgp.machine.decoder import FIELD, LIVE, TABLE, WEIGHT, WHOLE, WORD, WORDS, Decoder, decode
+from lgp.machine.blocks import DESK
+from lgp.machine.decoder import (
+    COLUMNS,
+    CONTROLS,
+    FIELD,
+    LIVE,
+    TABLE,
+    WEIGHT,
+    WHOLE,
+    WORD,
+    WORDS,
+    Decoder,
+    decode,
+)  # fmt: skip
+from lgp.machine.digests import SPAN
 from lgp.machine.instructions import INSTRUCTIONS, Definition, definition
 from lgp.machine.memory import Memory
 from lgp.machine.program import Instruction, Program
@@ -93,7 +107,8 @@ class Machine:
         tables = tables or (direct_table(registers), direct_table(signature.inputs))
         lookup = np.concatenate([*tables, direct_table(cells)])
         sets = self.results(), -1 if self.first_constant <= 64 else 0, *self.idle_rows()
-        self.decoder = Decoder(templates, lookup, self.resets(), *sets, steps)
+        only_registers = not templates[:, TABLE:].any()
+        self.decoder = Decoder(templates, lookup, self.resets(), *sets, steps, only_registers)
 
     def bind(self, name: str) -> Definition:
         """An instruction's definition, made specific to this problem and this memory."""
@@ -117,9 +132,10 @@ class Machine:
         return self.signature.output == "list"
 
     def template(self, bound: Definition, mode: int) -> list[int]:
-        template = [0] * 8
+        template = [0] * COLUMNS
         template[WORD] = bound.operation | 1 << op.COST
         template[WORDS] = {op.COUNTDOWN: 2, op.SWAP: 3}.get(bound.operation, 1)
+        template[CONTROLS] = int(bound.operation >= op.CLOSE)
         for shift, operand in (op.OUT, bound.out), (op.X, bound.x), (op.Y, bound.y):
             argument, table, row = self.locate(operand, mode)
             template[WORD] += row << shift
@@ -145,13 +161,20 @@ class Machine:
                 return None, 0, op.OUTPUT if operand == "output" else op.MEMORY
         return "abc".index(operand), REGISTER, op.FIRST_REGISTER
 
+    @cached_property
+    def starts(self) -> Array:
+        """For the output and each register, the row whose value it has at the start of a case."""
+        rows, loads = np.arange(self.first_constant), len(self.signature.loads)
+        rows[op.OUTPUT] = self.first_constant if self.lists else self.first_input - 1
+        rows[op.FIRST_REGISTER :] = self.first_constant
+        rows[op.FIRST_REGISTER :][:loads] = self.first_input + np.arange(loads)
+        return rows
+
     def resets(self) -> Array:
-        zero, loads = self.first_constant, len(self.signature.loads)
-        sources = {op.OUTPUT: zero if self.lists else self.first_input - 1}
-        for k in range(self.registers):
-            sources[op.FIRST_REGISTER + k] = self.first_input + k if k < loads else zero
-        words = [op.COPY | out << op.OUT | x << op.X | zero << op.Y for out, x in sources.items()]
-        return np.array(words)
+        """Words that say the same, and zeros up to a whole vector."""
+        outs = np.flatnonzero(self.starts >= self.first_constant)
+        words = op.COPY | outs << op.OUT | self.starts[outs] << op.X | self.first_constant << op.Y
+        return np.concatenate([words, np.zeros(-len(words) % SPAN, np.int64)])
 
     @property
     def result_rows(self) -> range:
@@ -198,9 +221,8 @@ class Machine:
         return Program(tuple(instructions), self.registers)
 
     def code(self, genes: Array, pruned: bool = True) -> Array:
-        code = np.empty(self.capacity, np.int64)
-        sheet, pruning = new_sheet(self.capacity), LIVE if pruned else WHOLE
-        return code[: decode(self.decoder, genes, sheet, pruning, code)]
+        code = np.empty(self.capacity + SPAN, np.int64)
+        return code[: decode(self.decoder, genes, DESK.sheet, LIVE if pruned else WHOLE, code)]
 
     @classmethod
     def of(

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgp.jit import Array, aligned_zeros, inline, pointer
+from lgp.jit import Array, aligned_empty, inline, pointer
 from lgp.machine.digests import ODD, digest, same
 from lgp.machine.lanes import WIDTH
 
 ROW_BITS = 14  # so that an operation, three rows and the answer fit in a word
-MOST, FEWEST = 1024, 256  # values for a batch: more would crowd the cache
+MOST, FEWEST = 2048, 256  # values for a batch: more would crowd the cache
 BATCHES = 32  # at most; with more, fetching a value costs as much as computing it
 CREDIT = 12  # new values from one run: the rest of a long and novel chain is not worth keeping
 KEPT, ALLOWED = range(2)  # the entries of `counts`
+ZERO, ANSWER = range(2)
 
 
 class Memo(NamedTuple):
@@ -24,8 +25,8 @@ class Memo(NamedTuple):
 
     answers: Array  # a hash table of whole questions, each above the 16 bits of its answer
     catalogue: Array  # from the end of a digest to the last value that had it
-    zeros: Array  # for each row, the lanes that hold 0, in the form of a group
-    has_zeros: Array  # whether those are known
+    sets: Array  # two for each row, in the form of groups: where it holds ZERO, and the ANSWER
+    surveys: Array  # of each set, for everyone; 0 while the set is not known
     counts: Array
     first: int  # the row of the first value
     capacity: int
@@ -34,16 +35,16 @@ class Memo(NamedTuple):
 def new_memo(batches: int, first: int, wanted: bool) -> Memo:
     fits = batches <= BATCHES and first + MOST <= 1 << ROW_BITS
     capacity = max(MOST // batches, FEWEST) if wanted and fits else 0
-    table, rows = (batches, 2 << capacity.bit_length()), first + capacity
+    table, rows = (batches, 4 << (capacity - 1).bit_length()), first + capacity
     answers, catalogue = np.full(table, -1), np.zeros(table, np.int16)
-    zeros = aligned_zeros((batches, rows * WIDTH), np.uint16)
-    has_zeros, counts = np.zeros((batches, rows), np.uint8), np.zeros((batches, 2), np.int64)
-    return Memo(answers, catalogue, zeros, has_zeros, counts, first, capacity)
+    sets = aligned_empty((batches, 2 * rows * WIDTH), np.uint16)
+    surveys, counts = np.zeros((batches, 2 * rows), np.uint8), np.zeros((batches, 2), np.int64)
+    return Memo(answers, catalogue, sets, surveys, counts, first, capacity)
 
 
 def forget(memo: Memo) -> None:
     """For other cases."""
-    memo.answers[:], memo.has_zeros[:], memo.counts[:] = -1, False, 0
+    memo.answers[:], memo.surveys[:], memo.counts[:] = -1, 0, 0
 
 
 @inline
@@ -53,8 +54,8 @@ def page(memo: Memo, batch: int) -> Memo:
     if counts[KEPT] + CREDIT > memo.capacity > 0:
         answers[:], counts[KEPT] = -1, 0
     counts[ALLOWED] = min(counts[KEPT] + CREDIT, memo.capacity)
-    zeros = memo.zeros[batch], memo.has_zeros[batch]
-    return Memo(answers, memo.catalogue[batch], *zeros, counts, memo.first, memo.capacity)
+    sets = memo.sets[batch], memo.surveys[batch]
+    return Memo(answers, memo.catalogue[batch], *sets, counts, memo.first, memo.capacity)
 
 
 @inline
@@ -84,6 +85,7 @@ def keep(memo: Memo, rows: Array, lanes: int, question: int) -> int:
     if twin < row and same(rows, row, twin, lanes):
         row = twin
     else:
-        memo.catalogue[place], memo.has_zeros[row], memo.counts[KEPT] = number, False, number + 1
+        memo.catalogue[place], memo.counts[KEPT] = number, number + 1
+        memo.surveys[2 * row + ZERO] = memo.surveys[2 * row + ANSWER] = 0
     pointer(memo.answers)[place_of(memo, question)] = question << 16 | row
     return row

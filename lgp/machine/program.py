@@ -3,8 +3,9 @@
 import codecs
 import html
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -24,6 +25,15 @@ def paper_register(tag: int) -> int:
     return int(hamming_table(hadamard_tags(16))[tag])
 
 
+@lru_cache(maxsize=1024)
+def kinds_in_use(name: str, mode: int) -> list[tuple[str, int]]:
+    """What an instruction's arguments name, each with the argument's place."""
+    uses, source = definition(name).uses, "input" if mode else "register"
+    named = [("register", k) for k, letter in enumerate("abc") if uses(letter)]
+    named += [("cell", k) for k, letter in enumerate("abc") if uses(f"cell {letter}")]
+    return named + [(source, 1)] * uses("source")
+
+
 class Instruction(NamedTuple):
     """A name and the targets of its three arguments, with the tags that chose them, if any."""
 
@@ -38,16 +48,10 @@ class Instruction(NamedTuple):
             texts[k] = f"{tag:0{TAG_BITS}b}" + ("" if is_papers else f":{texts[k]}")
         return f"{self.name}({', '.join(texts)})"
 
-    def operands(self) -> Iterator[tuple[str, int]]:
+    def operands(self) -> list[tuple[str, int]]:
         """Each argument in use, as ("register", 3), ("input", 0) or ("cell", 99)."""
-        uses = definition(self.name).uses
-        for letter, argument in zip("abc", self.arguments, strict=True):
-            if uses(letter):
-                yield "register", argument
-            if uses(f"cell {letter}"):
-                yield "cell", argument
-        if uses("source"):
-            yield "input" if self.arguments[2] & 1 else "register", self.arguments[1]
+        kinds = kinds_in_use(self.name, self.arguments[2] & 1)
+        return [(kind, self.arguments[k]) for kind, k in kinds]
 
     def meaning(self, names: Mapping[int | str, str] | None = None) -> str:
         """`names` renames inputs, by number or by load; labels; and registers, such as "R7"."""
@@ -93,10 +97,11 @@ class Program:
                 f"{MOST_REGISTERS} registers and at most {op.LONGEST} instructions"
             )
         for each in self.instructions:
-            if len(each.arguments) != 3 or not all(0 <= n < TAGS for n in each.arguments):
+            if len(each.arguments) != 3 or min(each.arguments) < 0 or max(each.arguments) >= TAGS:
                 raise ValueError(f"{each}: there are three arguments, from 0 to {TAGS - 1}")
-            if any(kind == "register" and n >= self.registers for kind, n in each.operands()):
-                raise ValueError(f"{each}: the registers are 0 to {self.registers - 1}")
+            for kind, number in each.operands():
+                if kind == "register" and number >= self.registers:
+                    raise ValueError(f"{each}: the registers are 0 to {self.registers - 1}")
 
     @classmethod
     def parse(cls, text: str) -> Self:

@@ -28,16 +28,17 @@ class Registers(NamedTuple):
     lanes: int
 
 
-def new_registers(rows: int, shared: int, results: range, lanes: int) -> Registers:
-    holders = np.arange(rows + 2 * WIDTH, dtype=np.uint16)
+def new_registers(rows: int, starts: Array, results: range, lanes: int) -> Registers:
+    """`starts` has the row that holds each register at the start of a case."""
+    holders, shared = np.arange(rows + 2 * WIDTH, dtype=np.uint16), len(starts)
     saved = aligned_zeros((1 + BATCH, -(-shared // (2 * WIDTH)) * 2 * WIDTH), np.uint16)
-    saved[START] = holders[: saved.shape[1]]
+    saved[START] = np.concatenate([starts, holders[shared : saved.shape[1]]])
     return Registers(new_groups(lanes), holders, saved, shared, (results[0], results.stop), lanes)
 
 
 @lanewise()
 def copy_holders(source: Rows, row: Lanes, target: Rows, other: Lanes, count: Lanes) -> None:
-    for start in each_below(count, 2 * WIDTH):
+    for start in each_below(count, 2 * WIDTH, at_least_once=True):
         target[other, start, 2 * WIDTH] = source[row, start, 2 * WIDTH]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from lgp.jit import Array, aligned_zeros, kernel, steady
 from lgp.machine import operations as op
 from lgp.machine.groups import BATCH
-from lgp.machine.interpreter import Workspace, interpret, new_workspace
+from lgp.machine.interpreter import Workspace, new_workspace
 from lgp.machine.judges import Judge, judge_batch
 from lgp.machine.lanes import WIDTH
 from lgp.machine.library import PASSES, SIZE, Library, new_library
@@ -17,7 +17,7 @@ from lgp.machine.machine import Machine
 from lgp.machine.memo import Memo, forget, new_memo, page
 from lgp.machine.memory import Cells, new_cells
 from lgp.machine.registers import new_registers
-from lgp.machine.serial import Stages, make_stages, new_stages, run_serially
+from lgp.machine.serial import Stages, make_stages, new_stages, run_batch
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +66,8 @@ def score_slots(
         for batch in range(len(batches.rows)):
             rows, first = batches.rows[batch], batch * batches.lanes
             cases, values = min(batches.lanes, batches.cases - first), page(memo, batch)
-            if cells.persists:
-                resets = cells.resets[first : first + cases]
-                run_serially(code, rows, resets, cells, work, values, stages)
-            else:
-                interpret(code, rows, 0, cases, cells, work, values, None)
-            marks = judge_batch(judge, rows, cases, work.spare, library.scores, slot, first)
+            run_batch(code, rows, cells.resets[first : first + cases], cells, work, values, stages)
+            marks = judge_batch(judge, rows, cases, work, library.scores, slot, first)
             passes, total = passes + marks[0], total + marks[1]
             if until_failure and passes < first + cases:
                 break
@@ -104,7 +100,7 @@ class Scorer:
         self.memo = new_memo(batches, height, remembers and not self.cells.persists)
         # An odd number of cache lines to a row keeps a lane's values in different cache sets.
         rows = aligned_zeros((batches, height + self.memo.capacity, lanes + 8))
-        rows[:, machine.first_constant : machine.first_input] = np.c_[machine.constants]
+        rows[:, machine.first_constant : machine.first_input] = np.array([machine.constants]).T
         self.batches = Batches(rows, len(cases), lanes)
         self.load(cases)
 
@@ -113,8 +109,11 @@ class Scorer:
         self.judge = Judge(machine.end, first_class, machine.classes, machine.lists, *rules)
         graded = machine.lists or marking.reach or raw or marking.roots
         self.score_type = np.float64 if graded else np.uint8
-        registers = new_registers(journal, machine.first_constant, machine.result_rows, lanes)
+        registers = new_registers(journal, machine.starts, machine.result_rows, lanes)
         self.work = new_workspace(registers, machine.steps, spare, journal, machine.size_row)
+        # Where only passes count, the interpreter can tell them from what the memo knows.
+        answer = 0 if graded or machine.classes or self.cells.persists else machine.end
+        self.judging = self.work._replace(answer=answer, tolerance=self.judge.tolerance)
         self.stages = new_stages(machine.capacity if staged else 0, spare)
 
     def load(self, cases: Cases) -> None:
@@ -125,27 +124,33 @@ class Scorer:
             part = slice(batch * lanes, (batch + 1) * lanes)
             given = np.concatenate([cases.inputs[part], cases.answers[part]], axis=1).T
             rows[first : first + len(given), : given.shape[1]] = given
+            # Spare lanes repeat a case, so that they make no two values differ.
+            rows[first : first + len(given), given.shape[1] :] = given[:, -1:]
+            if self.machine.lists:
+                items = rows[self.machine.end + 1 : first + len(given)]
+                items.view(np.int32)[:, : items.shape[1]] = items.astype(np.int32)
 
     def new_library(self, programs: int) -> Library:
         return new_library(programs, self.machine.capacity, len(self.cases), self.score_type)
 
-    def run(self, library: Library, due: int, until_failure: bool = False) -> None:
-        setup = self.batches, self.judge, self.cells, self.work, self.memo, self.stages
+    def run(self, library: Library, due: int, work: Workspace, until_failure: bool = False) -> None:
+        setup = self.batches, self.judge, self.cells, work, self.memo, self.stages
         steady(score_slots, self.score_type).call(library, due, *setup, until_failure)
 
     def score(self, library: Library, due: int, until_failure: bool = False) -> None:
         """Score the first `due` slots of `library.due`."""
         if self.marking.score is None:
-            self.run(library, due, until_failure)
+            self.run(library, due, self.judging, until_failure)
         elif due:
             slots, count = library.due[:due], len(self.cases)
             if self.machine.lists:
                 codes = [library.code[slot, : library.facts[slot, SIZE]] for slot in slots]
                 outputs = np.array([self.outputs(code) for code in codes])
             else:
-                self.run(library, due)
+                self.run(library, due, self.work)
                 outputs = library.scores[slots, :count]
-            scores = library.scores[slots, :count] = self.own_scores(outputs)
+            scores = self.own_scores(outputs)
+            library.scores[slots, :count], library.scores[slots, count:] = scores, 0
             library.facts[slots, PASSES] = (scores == 1).sum(axis=1)
             library.totals[slots] = scores.cumsum(axis=1)[:, -1]  # in an order that is fixed
 
@@ -176,7 +181,7 @@ class Scorer:
 
     def outputs(self, code: Array) -> Array:
         """A number for each case, or a list."""
-        self.run(self.alone(code), 1)
+        self.run(self.alone(code), 1, self.work)
         outputs = self.column(op.OUTPUT, 1)[:, 0]
         if self.machine.lists:
             return as_lists(outputs, self.column(self.work.spare, int(outputs.max())))
@@ -184,7 +189,7 @@ class Scorer:
 
     def votes(self, code: Array) -> Array:
         """For each case, the register of each class."""
-        self.run(self.alone(code), 1)
+        self.run(self.alone(code), 1, self.work)
         return self.column(self.judge.first_class, self.judge.classes)
 
     def column(self, first: int, count: int) -> Array:

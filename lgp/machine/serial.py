@@ -15,7 +15,7 @@ from lgp.machine.loops import switch
 from lgp.machine.memo import Memo
 from lgp.machine.memory import Cells, cell_named
 from lgp.machine.operations import pack, unpack
-from lgp.machine.registers import settle
+from lgp.machine.registers import START, settle
 
 BEFORE, IN_TURN = range(2)
 
@@ -49,7 +49,7 @@ def make_stages(code: Array, stages: Stages, work: Workspace) -> None:
     holders, registers_end = stages.holders, work.registers.shared
     stages.sizes[BEFORE] = stages.sizes[IN_TURN] = 0
     for row in range(registers_end):
-        holders[row] = row
+        holders[row] = work.registers.saved[START, row]
     for word in code:
         operation, _, out, x, y = unpack(word)
         x, y, spare = holders[x], holders[y], work.spare + stages.sizes[BEFORE]
@@ -89,22 +89,20 @@ def run_in_turn(
 
 
 @inline
-def run_serially(
-    code: Array,
-    rows: Array,
-    resets: Array,
-    cells: Cells,
-    work: Workspace,
-    memo: Memo,
+def run_batch(
+    code: Array, rows: Array, resets: Array, cells: Cells, work: Workspace, memo: Memo,
     stages: Stages,
-) -> None:
-    """Run a batch's cases one after another; `resets` has a flag for each."""
-    words, sizes, count = stages.words, stages.sizes, len(resets)
-    if words.shape[1]:
-        interpret(words[BEFORE, : sizes[BEFORE]], rows, 0, count, cells, work, memo, None)
-        run_in_turn(words[IN_TURN, : sizes[IN_TURN]], rows, 0, count, resets, cells.banks)
+) -> None:  # fmt: skip
+    """Run a batch's cases, all at once if memory allows; `resets` has a flag for each."""
+    count, is_staged = len(resets), stages.words.shape[1] > 0
+    one_by_one = cells.persists and not is_staged
+    if is_staged:
+        code = stages.words[BEFORE, : stages.sizes[BEFORE]]
+    for lane in range(count if one_by_one else 1):
+        if one_by_one:
+            run_in_turn(code[:0], rows, lane, lane + 1, resets, cells.banks)  # only resets memory
+        interpret(code, rows, lane, lane + 1 if one_by_one else count, cells, work, memo, None)
+    if is_staged:
+        words = stages.words[IN_TURN, : stages.sizes[IN_TURN]]
+        run_in_turn(words, rows, 0, count, resets, cells.banks)
         settle(work.registers, stages.holders, rows)
-        return
-    for lane in range(count):
-        run_in_turn(code[:0], rows, lane, lane + 1, resets, cells.banks)  # only resets memory
-        interpret(code, rows, lane, lane + 1, cells, work, memo, None)

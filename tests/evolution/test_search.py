@@ -11,6 +11,7 @@ from random_programs import MEMORIES, plain
 
 import lgp
 from lgp.machine import library
+from lgp.machine.blocks import DESK
 from lgp.machine.decoder import LIVE
 
 
@@ -110,7 +111,7 @@ def test_equal_hashes_are_not_taken_for_equal_code():
     search = run._search
     texts = "SubmitNum(0)", "SubmitNum(1)"
     genes = np.array([search.machine.genes(lgp.Program.parse(text)) for text in texts])
-    slots, setup = np.full(2, -1), (search.library, search.machine.decoder, search.sheet)
+    slots, setup = np.full(2, -1), (search.library, search.machine.decoder, DESK.sheet)
     library.shelve(*setup, genes, np.ones(2, int), slots, 0, True, LIVE)
     # The first program's slot now holds other code under the same hash and size.
     search.library.code[slots[0]] = search.library.code[slots[1]]

@@ -11,7 +11,7 @@ from lgp.evolution.settings import Settings
 from lgp.evolution.variation import breed, new_variation
 from lgp.experiments.classification import classification_settings
 from lgp.experiments.presets import synthesis_settings
-from lgp.stream import new_stream
+from lgp.stream import draw_bits, gap_table, new_stream
 
 CHILDREN, INSTRUCTIONS = 20_000, 40
 
@@ -148,6 +148,18 @@ def test_tag_bits_flip_independently(rate):
     assert_rate(sum(flips), 48 * changed.size, rate)
     assert stats.chisquare(flips).pvalue > 1e-4
     assert_rate(np.count_nonzero(changed), changed.size, 1 - (1 - rate) ** 48)
+
+
+@pytest.mark.parametrize("rate", [0.03, 0.04, 0.1, 0.5, 1])
+@pytest.mark.parametrize("length", [1, 5, 64])
+def test_each_gap_between_flips_is_the_next_draw(rate, length):
+    """On both sides of the rate from which a child's flips are made together."""
+    changed = changes(offspring(length, children=40, arguments="tag", argument_rate=rate), length)
+    draws = draw_bits(new_stream(0, "test"), 62, 48 * changed.size)
+    sites = np.cumsum(np.searchsorted(gap_table(rate)[:1024], draws, "right") + 1) - 1
+    flipped = np.flatnonzero(changed[..., None] >> np.arange(16, 64) & 1)
+    assert flipped.tolist() == sites[sites < 48 * changed.size].tolist()
+    assert not (changed & 0xFFFF).any()
 
 
 def test_register_tags_mutate():

@@ -11,7 +11,7 @@ import lgp
 from lgp.machine import memo
 from lgp.machine.machine import Machine
 from lgp.machine.memory import as_memory
-from lgp.machine.scorer import Marking, Scorer
+from lgp.machine.scorer import Cases, Marking, Scorer
 
 ROUNDS = int(os.environ.get("LGP_TEST_ROUNDS", "1"))
 STEPS, CONTENTS = 50, [1.0, -2.5, 0.0]
@@ -25,14 +25,17 @@ def remembering(problem, rows, memory="none"):
     return Scorer(machine, problem.unanswered(rows), Marking(), np.array(CONTENTS), remembers=True)
 
 
-def assert_right(problem, scorer, program, rows, memory="none"):
-    outputs = scorer.outputs(lean_code(scorer.machine, program))
-    outputs = [x or None for x in outputs] if scorer.machine.lists else problem.as_values(outputs)
+def expected_outputs(problem, program, rows, memory="none"):
     runs = reference.one_pass(
         plain(program), rows, 16, STEPS, memory, list(CONTENTS), problem.signature.loads
     )
-    expected = [reference.output(problem.name, submitted) for _, submitted in runs]
-    assert repr(outputs) == repr(expected), program
+    return [reference.output(problem.name, submitted) for _, submitted in runs]
+
+
+def assert_right(problem, scorer, program, rows, memory="none"):
+    outputs = scorer.outputs(lean_code(scorer.machine, program))
+    outputs = [x or None for x in outputs] if scorer.machine.lists else problem.as_values(outputs)
+    assert repr(outputs) == repr(expected_outputs(problem, program, rows, memory)), program
 
 
 @pytest.mark.parametrize("name", ["number-io", "for-loop-index"])
@@ -53,6 +56,27 @@ def test_outputs_as_the_memo_fills_and_starts_afresh(name, count, memory, collid
         assert_right(problem, scorer, random_program(rng, names, 30, 16, 2), rows, memory)
         kept.append(scorer.memo.counts[-1, memo.KEPT])
     assert (np.diff(kept) < 0).any()
+
+
+@pytest.mark.parametrize("count", [3, 40, 300])
+@pytest.mark.parametrize("tolerance", [0.0, 1.0])
+def test_passes_as_the_memo_fills_and_the_answers_change(count, tolerance):
+    rng, problem = np.random.default_rng(count), lgp.load_problem("number-io")
+    rows, seen = random_rows(rng, count, 2), set()
+    machine = remembering(problem, rows).machine
+    scorer = Scorer(machine, problem.unanswered(rows), Marking(tolerance), remembers=True)
+    scorer.memo = scorer.memo._replace(capacity=40)
+    for turn in range((100 if count > 256 else 300) * ROUNDS):
+        if turn % 50 == 0:
+            answers = rng.integers(-2, 3, count).tolist()
+            scorer.load(Cases(rows, np.c_[answers] * 1.0))
+        program = random_program(rng, synthesis_names(rng, problem), 30, 16, 2)
+        outputs = expected_outputs(problem, program, rows)
+        pairs = zip(outputs, answers, strict=True)
+        expected = [x is not None and abs(x - y) <= tolerance for x, y in pairs]
+        assert scorer.scores(lean_code(machine, program)).tolist() == expected, program
+        seen |= {*expected}
+    assert seen == {True, False}
 
 
 def test_a_value_is_computed_once_and_equal_values_share_a_row():

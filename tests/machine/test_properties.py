@@ -63,14 +63,25 @@ def test_scores_on_any_number_of_cases(name, count):
         assert problem.scores(program).tolist() == scores, program
 
 
-def test_edit_distance_to_any_list():
+@pytest.mark.parametrize("longest", [1, 4, 31, 32, 33, 63])  # both sides of half a word
+def test_edit_distance_to_any_list(longest):
     rng, problem = np.random.default_rng(2), lgp.load_problem("for-loop-index")
     text = "Countdown(0) Add(1, 2, 1) Set-4(3) Mod(1, 3, 4) SubmitNum(4)"
     program, rows = lgp.Program.parse(text), rng.integers(0, 45, (200, 3))
-    answers = [rng.integers(0, 4, rng.integers(1, 64)).tolist() for _ in rows]
+    answers = [rng.integers(0, 4, min(rng.integers(1, 64), longest)).tolist() for _ in rows]
     pairs = zip(problem.outputs(program, rows), answers, strict=True)
     scores = problem.with_cases((rows, answers), (rows, answers)).scores(program)
     assert scores.tolist() == [reference.score(problem.name, *pair) for pair in pairs]
+
+
+def test_list_items_are_32_bit_integers():
+    problem, program = lgp.load_problem("for-loop-index"), lgp.Program.parse("SubmitNum(0)")
+    rows = [[-(2**31), 0, 0], [2**31 - 1, 0, 0], [2**24, 0, 0]]
+    cases = rows, [[-(2**31)], [2**31 - 1], [2**24 + 1]]
+    assert problem.with_cases(cases, cases).scores(program).tolist() == [1, 1, 0]
+    for item in 2**31, -(2**31) - 1, 0.5, float("nan"):
+        with pytest.raises(ValueError, match=f"the item {item}; items are 32-bit integers"):
+            problem.with_cases(cases, (rows[:1], [[1, item]]))
 
 
 @pytest.mark.parametrize("memory", MEMORIES)
@@ -136,7 +147,7 @@ def test_every_bit_of_the_votes(more):
 def test_how_much_code_is_left(text, words):
     program = lgp.Program.parse(text)
     machine = lgp.Task([[1.0]], [0], range(2)).prepare(program)[0].machine
-    assert np.count_nonzero(~np.isin(lean_code(machine, program), machine.resets())) == words
+    assert len(lean_code(machine, program)) == words
 
 
 def test_a_small_integer_type_does_not_narrow_later_calls():
