@@ -11,7 +11,7 @@ from numba import types
 
 from lgp.jit import Array, aligned_zeros
 from lgp.machine.lanes import WIDTH, WORD, Lanes, Rows, lanewise
-from lgp.machine.loops import each_bit
+from lgp.machine.loops import each_below, each_bit
 
 BATCH = WIDTH * WIDTH  # lanes at most, so that a group is one vector of words
 ALL = (1 << WIDTH) - 1
@@ -29,6 +29,12 @@ def vectors_of(groups: Rows, group: Any) -> Iterator[tuple[Lanes, Lanes]]:
     """A loop over the vectors that hold any of a group: the first lane, and which lanes do."""
     for vector in each_bit((groups[group, 0] != 0).as_mask()):
         yield vector * WIDTH, groups[group, vector, 1].reduce(max).as_lanes()
+
+
+def every_vector(lanes: Lanes) -> Iterator[tuple[Lanes, Lanes]]:
+    """The same for EVERYONE, where the compiler can drop the masks."""
+    for lane in each_below(lanes, WIDTH, at_least_once=True):
+        yield lane, lane.like(ALL).as_lanes()
 
 
 @lanewise()

@@ -57,7 +57,9 @@ def compare(work: Workspace, memo: Memo, rows: Array, row: int, target: int) -> 
 
 
 @inline
-def access(word: int, rows: Array, lane: int, cells: Cells, work: Workspace, writes: int) -> None:
+def access(
+    word: int, rows: Array, lane: int, present: int, cells: Cells, work: Workspace, writes: int
+) -> None:
     """Carry out a Read or a Write. With a memory that persists, `lane` is the only one."""
     operation, _, out, x, y = unpack(word)
     registers, groups = work.registers, work.registers.groups
@@ -70,7 +72,7 @@ def access(word: int, rows: Array, lane: int, cells: Cells, work: Workspace, wri
             cells.banks[1, cell] = rows[y, lane]
     elif operation == op.READ or cells.writable:
         target = op.SCRATCH if operation == op.READ else entry
-        reg.compute(op.ADDRESS, target, rows, groups, PRESENT, x, work.size, x)
+        reg.compute(op.ADDRESS, target, rows, groups, present, registers.lanes, x, work.size, x)
         if operation == op.READ:
             recall(rows, out, groups, cells.banks, work.journal, writes)
         else:
@@ -103,6 +105,7 @@ def interpret(
     reg.restore(registers, reg.START)
     level = place = items = writes = logged = 0
     steps, top = work.steps, -1
+    present = EVERYONE if last - first == registers.lanes else PRESENT  # until the first split
     while True:
         while True:  # most words need no more than this
             if place == len(code):  # running off the end closes blocks for free
@@ -155,18 +158,20 @@ def interpret(
                 group.split(memo.sets, zeros, operation == op.IF_NOT, groups, level)
                 for k, value in enumerate((y, steps, top, items, writes)):
                     waiting[np.uint64(level), k] = value
-                level += 1
+                level, present = level + 1, PRESENT
                 reg.save(registers, level)
             blocks[2 * steps], blocks[2 * steps + 1], top = place - 1, top, steps
         elif operation == op.READ or operation == op.WRITE:
-            access(word, rows, first, cells, work, writes)
+            access(word, rows, first, present, cells, work, writes)
             writes += operation == op.WRITE and cells.writable
         elif operation < op.WRITE:
-            reg.work_out(registers, memo, rows, operation, out, x, y)
+            reg.work_out(registers, memo, rows, present, operation, out, x, y)
         elif operation == op.APPEND:
             row, items = reg.holder(registers, x), items + 1
-            reg.compute(op.WHOLE, work.spare + items - 1, rows, groups, PRESENT, row, row, row)
-            reg.apply(registers, memo, rows, op.ADD, out, out, y)
+            item = work.spare + items - 1
+            reg.compute(op.WHOLE, item, rows, groups, present, registers.lanes, row, row, row)
+            if not reg.rename(registers, memo, op.ADD, out, out, y):
+                reg.work_out(registers, memo, rows, present, op.ADD, out, out, y)
 
 
 @kernel

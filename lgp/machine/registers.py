@@ -11,7 +11,7 @@ import numpy as np
 
 from lgp.jit import Array, aligned_zeros, inline, pointer
 from lgp.machine import operations as op
-from lgp.machine.groups import BATCH, EVERYONE, PRESENT, new_groups, vectors_of
+from lgp.machine.groups import BATCH, EVERYONE, PRESENT, every_vector, new_groups, vectors_of
 from lgp.machine.lanes import WIDTH, Lanes, Rows, either, lanewise
 from lgp.machine.loops import each_below, switch
 from lgp.machine.memo import ALLOWED, KEPT, Memo, keep, look_up, question_of
@@ -60,11 +60,12 @@ def restore(registers: Registers, row: int) -> None:
 @lanewise()
 def compute(operation: Lanes, out: Lanes, rows: Rows, groups: Rows, *given: Lanes) -> None:
     """Apply a formula to a group's cases: one dispatch, then only the vectors that hold any."""
-    group, *operands = given
-    for formula in switch(operation, op.FORMULAS):
-        for lane, members in vectors_of(groups, group):
-            result = formula(*(rows[row, lane] for row in operands))
-            rows[out, lane] = members.choose(result, rows[out, lane])
+    group, lanes, *operands = given
+    for is_whole in switch(group, {PRESENT: False, EVERYONE: True}):
+        for formula in switch(operation, op.FORMULAS):
+            for lane, members in every_vector(lanes) if is_whole else vectors_of(groups, PRESENT):
+                result = formula(*(rows[row, lane] for row in operands))
+                rows[out, lane] = members.choose(result, rows[out, lane])
 
 
 @lanewise()
@@ -96,24 +97,17 @@ def rename(registers: Registers, memo: Memo, operation: int, out: int, x: int, y
 
 @inline
 def work_out(
-    registers: Registers, memo: Memo, rows: Array, operation: int, out: int, x: int, y: int
-) -> None:
+    registers: Registers, memo: Memo, rows: Array, group: int, operation: int, out: int, x: int,
+    y: int,
+) -> None:  # fmt: skip
     """Compute a formula: for every case and into the memo, if that can be done."""
     x, y, old = operands_of(registers, operation, out, x, y)
     keeps = min(x, y, old) >= registers.shared and memo.counts[KEPT] < memo.counts[ALLOWED]
-    row, group = (memo.first + memo.counts[KEPT], EVERYONE) if keeps else (out, PRESENT)
-    compute(operation, row, rows, registers.groups, group, x, y, old)
+    row, group = (memo.first + memo.counts[KEPT], EVERYONE) if keeps else (out, group)
+    compute(operation, row, rows, registers.groups, group, registers.lanes, x, y, old)
     if keeps:
         row = keep(memo, rows, registers.lanes, question_of(operation, old, x, y))
     pointer(registers.holders)[out] = row
-
-
-@inline
-def apply(
-    registers: Registers, memo: Memo, rows: Array, operation: int, out: int, x: int, y: int
-) -> None:
-    if not rename(registers, memo, operation, out, x, y):
-        work_out(registers, memo, rows, operation, out, x, y)
 
 
 @inline

@@ -101,7 +101,8 @@ def run_batch(
     for lane in range(count if one_by_one else 1):
         if one_by_one:
             run_in_turn(code[:0], rows, lane, lane + 1, resets, cells.banks)  # only resets memory
-        interpret(code, rows, lane, lane + 1 if one_by_one else count, cells, work, memo, None)
+        last = lane + 1 if one_by_one else work.registers.lanes
+        interpret(code, rows, lane, last, cells, work, memo, None)
     if is_staged:
         words = stages.words[IN_TURN, : stages.sizes[IN_TURN]]
         run_in_turn(words, rows, 0, count, resets, cells.banks)
