@@ -1,19 +1,16 @@
 """The one way in which this package calls Numba."""
 
 import hashlib
-import math
 from collections.abc import Callable, Hashable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from filelock import FileLock
 from llvmlite.ir import FunctionType
-from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,7 +23,7 @@ def source_digest(*patterns: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-KERNELS = source_digest("jit.py", "stream.py", "machine/*.py", "evolution/*.py")
+KERNELS = source_digest("jit.py", "buffers.py", "stream.py", "machine/*.py", "evolution/*.py")
 
 
 def save_alone(store: Any, *entry: Any) -> None:
@@ -76,20 +73,6 @@ def steady(compiled: Any, variant: Hashable = None) -> Steady:
     return Steady(compiled)
 
 
-def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike, make: Any = np.empty) -> Array:
-    """An array that starts on a cache line, where vectors load and store twice as fast.
-
-    One more line follows it, so that a last vector may run over.
-    """
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw: Array = make(size + 128, np.uint8)
-    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % 64)
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
-    return aligned_empty(shape, dtype, np.zeros)
-
-
 @intrinsic  # type: ignore[untyped-decorator]
 def rarely(_: Any, condition: Any) -> Any:
     """The same condition. The compiler gives its registers to the path on which it fails."""
@@ -102,36 +85,3 @@ def rarely(_: Any, condition: Any) -> Any:
         return builder.call(expect, [values[0], bit(0)])
 
     return condition(condition), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def quarters(_: Any, words: Any) -> Any:
-    """A pointer to 64-bit words as one to their 16-bit parts. `view` would check at every call."""
-    parts = numba.types.CPointer(numba.uint16)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.bitcast(values[0], context.get_value_type(parts))
-
-    return parts(words), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def move(_: Any, target: Any, source: Any, count: Any) -> Any:
-    """Copy so many 64-bit words from one pointer to another. They may overlap."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        cgutils.raw_memmove(builder, *values, 8)
-        return context.get_dummy_value()
-
-    return numba.void(target, source, numba.int64), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def pointer(_: Any, array: Any, start: Any = None) -> Any:
-    """A contiguous array's data, from `start` on. Its indices skip the test for negatives."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(array)(context, builder, values[0]).data
-        return builder.gep(data, [values[1]]) if isinstance(start, numba.types.Integer) else data
-
-    return numba.types.CPointer(array.dtype)(array, start or numba.types.Omitted(None)), emit

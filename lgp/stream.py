@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from lgp.jit import Array, inline, kernel, pointer, quarters, rarely
+from lgp.buffers import pointer, quarters
+from lgp.jit import Array, inline, kernel, rarely
 
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
 GAPS, HINT_BITS = 1024, 12

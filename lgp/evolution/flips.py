@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgp.jit import Array, aligned_zeros, inline, pointer
+from lgp.buffers import aligned_zeros, pointer
+from lgp.jit import Array, inline
 from lgp.machine.addressing import TAG_BITS
 from lgp.machine.lanes import Lanes, Rows, lanewise
 from lgp.machine.loops import each_below

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from lgp.jit import Array, aligned_zeros, inline, pointer
+from lgp.buffers import aligned_zeros, pointer
+from lgp.jit import Array, inline
 from lgp.machine.digests import SPAN
 from lgp.machine.groups import SOME_IN, SOME_OUT
 from lgp.machine.lanes import WORD, Lanes, Rows, lanewise, lowest_bit

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lgp.buffers import aligned_zeros
 from lgp.evolution.building import build_machine, register_tags
 from lgp.evolution.population import Population, match_own_tags, new_population, randomise
 from lgp.evolution.sampling import Sampler
@@ -14,7 +15,7 @@ from lgp.evolution.selection import fill_by_lexicase, fill_uniformly, lexicase_w
 from lgp.evolution.settings import Settings
 from lgp.evolution.sharing import share_fitness
 from lgp.evolution.variation import breed, new_variation
-from lgp.jit import Array, aligned_zeros, kernel, steady
+from lgp.jit import Array, kernel, steady
 from lgp.machine import addressing
 from lgp.machine.blocks import DESK
 from lgp.machine.decoder import LEAN, LIVE

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numba import types
 
+from lgp.buffers import pointer
 from lgp.evolution.behaviours import Behaviours, find_elites, group_by_scores, new_behaviours
 from lgp.evolution.pool import fill, narrow, new_sets, overlap, take_first
-from lgp.jit import Array, inline, kernel, pointer
+from lgp.jit import Array, inline, kernel
 from lgp.machine.groups import SOME_IN, SOME_OUT
 from lgp.machine.lanes import WIDTH, Lanes, Rows, count_bits, either, lanewise, lowest_bit
 from lgp.machine.loops import fold

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lgp.buffers import move, pointer
 from lgp.evolution.flips import Flips, flip_densely, is_dense, new_flips
 from lgp.evolution.population import Population, random_gene
 from lgp.evolution.settings import Settings
-from lgp.jit import Array, inline, kernel, move, pointer
+from lgp.jit import Array, inline, kernel
 from lgp.machine.addressing import TAG_BITS
 from lgp.machine.decoder import FIELD
 from lgp.machine.library import UNKNOWN

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgp.jit import Array, aligned_empty, inline, pointer
+from lgp.buffers import aligned_empty, pointer
+from lgp.jit import Array, inline
 from lgp.machine import operations as op
 from lgp.machine.lanes import WIDTH, either
 from lgp.machine.operations import pack, unpack

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgp.jit import Array, inline, kernel, pointer, quarters
+from lgp.buffers import pointer, quarters
+from lgp.jit import Array, inline, kernel
 from lgp.machine import operations as op
 from lgp.machine.blocks import Draft, draft_on, pair_blocks
 from lgp.machine.compaction import compact

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from lgp.jit import Array, aligned_zeros
+from lgp.buffers import aligned_zeros
+from lgp.jit import Array
 from lgp.machine.lanes import WIDTH, WORD, Lanes, Rows, lanewise
 from lgp.machine.loops import each_below, each_bit
 

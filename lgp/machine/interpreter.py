@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgp.jit import Array, inline, kernel, pointer, rarely
+from lgp.buffers import pointer
+from lgp.jit import Array, inline, kernel, rarely
 from lgp.machine import groups as group
 from lgp.machine import operations as op
 from lgp.machine import registers as reg

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from numba import types
 
-from lgp.jit import Array, inline, pointer
+from lgp.buffers import pointer
+from lgp.jit import Array, inline
 from lgp.machine.groups import PASSED, near
 from lgp.machine.interpreter import Workspace
 from lgp.machine.lanes import FLOAT, HALF, WIDTH, WORD, Lanes, Rows, count_bits, lanewise, largest

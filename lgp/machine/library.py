@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lgp.jit import Array, aligned_empty, kernel
+from lgp.buffers import aligned_empty, prefetch
+from lgp.jit import Array, kernel
 from lgp.machine.blocks import draft_on
 from lgp.machine.decoder import Decoder, decode_into
 from lgp.machine.digests import SPAN, digest, same
@@ -14,6 +15,7 @@ from lgp.machine.lanes import WIDTH
 # The columns of `facts`. A slot is USED in a round and SCORED on an edition of the cases.
 SIZE, DIGEST, USED, SCORED, PASSES = range(5)
 UNKNOWN = -1  # the slot of a program that has not been decoded
+USUAL_SIZE = 48  # words, which most code fits in
 
 
 class Library(NamedTuple):
@@ -56,6 +58,7 @@ def shelve(
             while facts[free, USED] == now:
                 free = free + 1 if free + 1 < len(facts) else 0
             facts[free, DIGEST] = -1
+            prefetch(library.code, free, USUAL_SIZE)
             size = decode_into(
                 decoder, genes[program, : lengths[program]], draft, pruning, library.code[free]
             )

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgp.jit import Array, aligned_empty, inline, pointer
+from lgp.buffers import aligned_empty, pointer, prefetch
+from lgp.jit import Array, inline
 from lgp.machine.digests import ODD, digest, same
 from lgp.machine.lanes import WIDTH
 
@@ -86,6 +87,7 @@ def keep(memo: Memo, rows: Array, lanes: int, question: int) -> int:
         row = twin
     else:
         memo.catalogue[place], memo.counts[KEPT] = number, number + 1
+        prefetch(rows, row + 1, lanes)
         memo.surveys[2 * row + ZERO] = memo.surveys[2 * row + ANSWER] = 0
     pointer(memo.answers)[place_of(memo, question)] = question << 16 | row
     return row

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lgp.jit import Array, aligned_zeros, inline, pointer
+from lgp.buffers import aligned_zeros, pointer
+from lgp.jit import Array, inline
 from lgp.machine import operations as op
 from lgp.machine.groups import BATCH, EVERYONE, PRESENT, every_vector, new_groups, vectors_of
 from lgp.machine.lanes import WIDTH, Lanes, Rows, either, lanewise

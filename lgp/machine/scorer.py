@@ -6,13 +6,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lgp.jit import Array, aligned_zeros, kernel, steady
+from lgp.buffers import aligned_zeros, prefetch
+from lgp.jit import Array, kernel, steady
 from lgp.machine import operations as op
 from lgp.machine.groups import BATCH
 from lgp.machine.interpreter import Workspace, new_workspace
 from lgp.machine.judges import Judge, judge_batch
 from lgp.machine.lanes import WIDTH
-from lgp.machine.library import PASSES, SIZE, Library, new_library
+from lgp.machine.library import PASSES, SIZE, USUAL_SIZE, Library, new_library
 from lgp.machine.machine import Machine
 from lgp.machine.memo import Memo, forget, new_memo, page
 from lgp.machine.memory import Cells, new_cells
@@ -58,7 +59,8 @@ def score_slots(
     library: Library, due: int, batches: Batches, judge: Judge, cells: Cells, work: Workspace,
     memo: Memo, stages: Stages, until_failure: bool,
 ) -> None:  # fmt: skip
-    for slot in library.due[:due]:
+    for k, slot in enumerate(library.due[:due]):
+        prefetch(library.code, library.due[min(k + 1, due - 1)], USUAL_SIZE)
         code = library.code[slot, : library.facts[slot, SIZE]]
         if stages.words.shape[1]:
             make_stages(code, stages, work)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lgp.jit import Array, inline, kernel, pointer
+from lgp.buffers import pointer
+from lgp.jit import Array, inline, kernel
 from lgp.machine import operations as op
 from lgp.machine.interpreter import Workspace, interpret
 from lgp.machine.lanes import Lanes, Rows, lanewise

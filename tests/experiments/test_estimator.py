@@ -269,7 +269,7 @@ def peak_memory(generations, rows):
     return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
 
-@pytest.mark.usefixtures("model")  # so that the kernels are loaded
 def test_memory_grows_with_the_table_and_hardly_with_the_run():
+    peak_memory(50, 100)  # so that the kernels are loaded and the machine is built
     assert peak_memory(3000, 100)[0] - peak_memory(300, 100)[0] < 3000 * 100
     assert peak_memory(50, 40_000)[0] < 4 * peak_memory(50, 10_000)[0]
