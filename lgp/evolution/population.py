@@ -23,7 +23,7 @@ class Population(NamedTuple):
 def new_population(size: int, longest: int, register_tags: tuple[int, ...]) -> Population:
     tags = np.tile(np.array(register_tags, np.int64), (size, 1))
     lengths, slots = np.zeros(size, np.int64), np.full(size, UNKNOWN)
-    return Population(np.empty((size, longest), np.int64), lengths, slots, tags)
+    return Population(np.zeros((size, longest), np.int64), lengths, slots, tags)
 
 
 @inline

@@ -218,6 +218,14 @@ class Search:
         memory = {"memory": self.settings.memory, "contents": self.trained_contents}
         return {"steps": self.machine.steps, **memory}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Only what a finished run shows. The rest is large, and parts of it were never written."""
+        shown = {
+            key: vars(self)[key] for key in ("settings", "machine", "population", "generation")
+        }
+        rows = self.rows[: self.generation + 1]
+        return shown | {"rows": rows, "contents": self.trained_contents, "repeatable": True}
+
     def history(self) -> pd.DataFrame:
         table = pd.DataFrame(self.rows[: self.generation + 1], columns=list(HISTORY))
         return table.astype({"perfect": int}).rename_axis("generation")

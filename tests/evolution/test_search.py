@@ -1,6 +1,7 @@
 """Whole runs, replayed by the plain interpreter: this covers every score that is reused."""
 
 import _thread
+import pickle
 import threading
 import tracemalloc
 
@@ -187,6 +188,30 @@ def test_a_run_can_be_interrupted(function, subject):
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         function(subject, generations=10**9, arguments="tag", argument_rate=0.5)
+
+
+def test_a_pickled_run_is_whole_and_has_no_scratch_space():
+    run = lgp.synthesize("grade", generations=3, arguments="tag", register_flip_rate=0.01)
+    copy = pickle.loads(saved := pickle.dumps(run))
+    assert copy.population == run.population
+    assert copy.history.equals(run.history)
+    assert len(saved) < 1_500_000
+    run = lgp.classify("iris", memory="shared", generations=30)
+    copy = pickle.loads(pickle.dumps(run))
+    assert copy.to_python() == run.to_python()
+    assert copy.program == run.program
+    assert copy.reads.tolist() == run.reads.tolist()
+    assert copy.machine["contents"].tolist() == run.contents.tolist()
+    assert run.contents.any()
+
+
+def test_runs_share_a_machine_only_if_their_tags_are_the_same():
+    def machine(**settings):
+        return lgp.synthesize("median", generations=0, arguments="tag", **settings)._search.machine
+
+    assert machine(seed=1) is machine(seed=2)
+    first, second = (machine(seed=seed, register_tags="random") for seed in (1, 2))
+    assert not np.array_equal(first.decoder.lookup, second.decoder.lookup)
 
 
 def test_only_the_history_grows_with_the_generations():
