@@ -66,11 +66,15 @@ def test_passes_as_the_memo_fills_and_the_answers_change(count, tolerance):
     machine = remembering(problem, rows).machine
     scorer = Scorer(machine, problem.unanswered(rows), Marking(tolerance), remembers=True)
     scorer.memo = scorer.memo._replace(capacity=40)
-    for turn in range((100 if count > 256 else 300) * ROUNDS):
-        if turn % 50 == 0:
+    for turn in range((160 if count > 256 else 300) * ROUNDS):
+        if turn % 150 == 0:
             answers = rng.integers(-2, 3, count).tolist()
             scorer.load(Cases(rows, np.c_[answers] * 1.0))
         program = random_program(rng, synthesis_names(rng, problem), 30, 16, 2)
+        if turn % 2:  # a new value as the output, so that a reused row is judged again
+            program = lgp.Program.parse(
+                f"Set-{turn % 17}(2) Sub({turn // 2 % 2}, 2, 3) SubmitNum(3)"
+            )
         outputs = expected_outputs(problem, program, rows)
         pairs = zip(outputs, answers, strict=True)
         expected = [x is not None and abs(x - y) <= tolerance for x, y in pairs]
