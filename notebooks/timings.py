@@ -27,7 +27,7 @@ def headline(measured):
         f"Synthesis runs **{synthesis:.1f} times** as fast as our baseline, which makes about "
         f"**{round(synthesis * BASELINE_OVER_CPP, -1):,.0f} times** the authors' C++; the goal is 1,000. "
         f"The paper's 5,000 runs take about **{minutes:.0f} processor minutes**. "
-        f"Classification without memory runs **{plain:.0f} times** as fast as its baseline, and "
+        f"Classification without memory runs **{plain:.1f} times** as fast as its baseline, and "
         f"**{peer:.0f} times** as fast as the fastest of three other Python libraries."
     )
 
