@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lgp.buffers import move, pointer
-from lgp.evolution.flips import Flips, flip_densely, is_dense, new_flips
+from lgp.evolution.flips import SITES, Flips, flip_densely, is_dense, new_flips
 from lgp.evolution.population import Population, random_gene
 from lgp.evolution.settings import Settings
 from lgp.jit import Array, inline, kernel
@@ -113,7 +113,7 @@ def mutate_sites(how: Variation, parent: Array, child: Array) -> tuple[int, bool
     changed = sites != len(parent) or repeat > 0
     changed |= strike(how, SUBSTITUTE, child[:sites], 1, 0)
     changed |= strike(how, REDRAW, child[:sites], 3, 1)
-    changed |= strike(how, FLIP, child[:sites], 3 * TAG_BITS, 16)
+    changed |= strike(how, FLIP, child[:sites], SITES, 16)
 
     length, repeat_at = sites, last + 1
     while min(how.waits[DELETE], how.waits[INSERT]) < sites:

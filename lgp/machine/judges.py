@@ -87,7 +87,7 @@ def edits(rows: Rows, lane: Lanes, first_item: Lanes, answer: Lanes, length: Lan
 
     # These mark where the last column of the table of distances rises and falls.
     plus, minus = fold(count.reduce(largest).to(WORD), consume, ~none, none)
-    rises, falls = ((bits & (none + 1 << length) - 1).math("ctpop") for bits in (plus, minus))
+    rises, falls = ((bits & length.low_bits()).math("ctpop") for bits in (plus, minus))
     return count + (rises - falls).to(HALF)
 
 

@@ -33,7 +33,8 @@ def new_registers(rows: int, starts: Array, results: range, lanes: int) -> Regis
     """`starts` has the row that holds each register at the start of a case."""
     holders, shared = np.arange(rows + 2 * WIDTH, dtype=np.uint16), len(starts)
     saved = aligned_zeros((1 + BATCH, -(-shared // (2 * WIDTH)) * 2 * WIDTH), np.uint16)
-    saved[START] = np.concatenate([starts, holders[shared : saved.shape[1]]])
+    holders[:shared] = starts
+    saved[START] = holders[: saved.shape[1]]
     return Registers(new_groups(lanes), holders, saved, shared, (results[0], results.stop), lanes)
 
 
