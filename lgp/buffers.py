@@ -50,6 +50,16 @@ def quarters(_: Any, words: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def holds_bytes(_: Any, array: Any) -> Any:
+    """This is known when a kernel is compiled, which `itemsize` is not."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.get_constant(numba.boolean, array.dtype == numba.uint8)
+
+    return numba.boolean(array), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def move(_: Any, target: Any, source: Any, count: Any) -> Any:
     """Copy so many 64-bit words from one pointer to another. They may overlap."""
 

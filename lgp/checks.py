@@ -28,7 +28,7 @@ class Checked(BaseModel):
 
     @classmethod
     def check(cls, **values: Any) -> Self:
-        for name in values:
+        for name in sorted(values.keys() - cls.model_fields.keys()):
             one_of(name, cls.model_fields, "setting")
         try:
             return cls(**values)

@@ -1,7 +1,7 @@
 """Random numbers that are the same on every processor, system and version of NumPy.
 
-A stream is a one-word array that holds the state of SplitMix64. Every draw is integer
-arithmetic on its output.
+A stream is SplitMix64, and every draw is integer arithmetic on its output. An output depends only
+on how many came before it, so a block of them is worked out at once, in vectors.
 """
 
 import hashlib
@@ -10,32 +10,43 @@ from typing import Any
 
 import numpy as np
 
-from lgp.buffers import pointer, quarters
+from lgp.buffers import aligned_zeros, pointer, quarters
 from lgp.jit import Array, inline, kernel, rarely
 
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
+BLOCK = 256
+USED, STATE = BLOCK, BLOCK + 1  # these follow the block in a stream's array
 GAPS, HINT_BITS = 1024, 12
 
 
 def new_stream(seed: int, purpose: str) -> Array:
     """Each purpose has a stream of its own, so that a draw for one never shifts another."""
     digest = hashlib.sha256(f"{seed} {purpose}".encode()).digest()
-    return np.array([int.from_bytes(digest[:8], "little")], np.uint64)
+    stream = aligned_zeros((BLOCK + 2,), np.uint64)
+    stream[USED], stream[STATE] = BLOCK, int.from_bytes(digest[:8], "little")
+    return stream
 
 
 @inline
-def bits_of(state: np.uint64, count: int) -> Any:
-    """A draw depends only on the state, so later draws can be worked out side by side."""
-    z = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.int64((z ^ z >> np.uint64(31)) >> np.uint64(64 - count))
+def refill(stream: Array) -> None:
+    state = stream[STATE]
+    for k in range(BLOCK):
+        z = state = state + STRIDE
+        z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+        z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+        stream[k] = z ^ z >> np.uint64(31)
+    stream[STATE] = state
 
 
 @inline
 def bits(stream: Array, count: int) -> Any:
     """An integer of `count` random bits, 63 at most."""
-    stream[0] += STRIDE
-    return bits_of(stream[0], count)
+    used: Any = np.int64(stream[USED])
+    if rarely(used == BLOCK):
+        refill(stream)
+        used = 0
+    stream[USED] = used + 1
+    return np.int64(pointer(stream)[used] >> np.uint64(64 - count))
 
 
 @inline

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lgp.buffers import pointer
 from lgp.evolution.pool import new_sets
 from lgp.jit import Array, inline
-from lgp.machine.digests import digest, same
+from lgp.machine.digests import SPAN, digest, same
 
 
 class Behaviours(NamedTuple):
@@ -17,7 +18,7 @@ class Behaviours(NamedTuple):
     of_slot: Array  # each row's behaviour
     table: Array  # a hash table of behaviours
     best: Array  # the best score on each case
-    elites: Array  # for each case, the behaviours with that score, as a bit set
+    elites: Array  # for each case, the behaviours with that score, as a set; see `elite_on`
     column: Array  # one word of each of those sets, while it is made
     cases: Array  # those on which behaviours differ
 
@@ -36,12 +37,14 @@ def new_behaviours(programs: int, scores: Array) -> Behaviours:
 
 
 @inline
-def group_by_scores(behaviours: Behaviours, scores: Array, slots: Array) -> int:
+def group_by_scores(behaviours: Behaviours, scores: Array, slots: Array, candidates: Array) -> int:
     """Number the behaviours in order of first appearance, and return how many there are."""
-    words, table, starts = scores.view(np.int64), behaviours.table, behaviours.starts
-    table[:], behaviours.of_slot[:], starts[:], count = -1, -1, 0, 0
-    for slot in slots:
-        if behaviours.of_slot[slot] < 0:
+    words, table, count = scores.view(np.int64), behaviours.table, 0
+    table[:], behaviours.of_slot[:], behaviours.starts[:] = -1, -1, 0
+    of_slot, starts = pointer(behaviours.of_slot), pointer(behaviours.starts)
+    for program in candidates:
+        slot = pointer(slots)[program]
+        if of_slot[slot] < 0:
             place = digest(words, slot, words.shape[1]) & len(table) - 1
             while table[place] >= 0 and not same(
                 words, slot, behaviours.slots[table[place]], words.shape[1]
@@ -50,18 +53,25 @@ def group_by_scores(behaviours: Behaviours, scores: Array, slots: Array) -> int:
             if table[place] < 0:
                 table[place], behaviours.slots[count] = count, slot
                 count += 1
-            behaviours.of_slot[slot] = table[place]
-        starts[behaviours.of_slot[slot] + 2] += 1
+            of_slot[slot] = table[place]
+        starts[of_slot[slot] + 2] += 1
     for behaviour in range(count):
         starts[behaviour + 2] += starts[behaviour + 1]
-    for program, slot in enumerate(slots):
-        behaviours.members[starts[behaviours.of_slot[slot] + 1]] = program
-        starts[behaviours.of_slot[slot] + 1] += 1
+    for program in candidates:
+        end = of_slot[pointer(slots)[program]] + 1
+        pointer(behaviours.members)[starts[end]] = program
+        starts[end] += 1
     return count
 
 
 @inline
-def find_elites(behaviours: Behaviours, scores: Array, count: int) -> int:
+def elite_on(behaviours: Behaviours, case: int, words: int) -> Array:
+    elite: Array = pointer(behaviours.elites, case * max(words, SPAN))
+    return elite
+
+
+@inline
+def find_elites(behaviours: Behaviours, scores: Array, count: int, words: int) -> int:
     """Fill `elites` and `cases`, and return the number of those cases."""
     best, column = behaviours.best, behaviours.column
     best[:] = 0
@@ -77,7 +87,7 @@ def find_elites(behaviours: Behaviours, scores: Array, count: int) -> int:
             for case in range(len(best)):
                 column[case] |= 1 << bit if row[case] == best[case] else 0
         for case in range(len(best)):
-            behaviours.elites[case, word] = column[case]
+            elite_on(behaviours, case, words)[word] = column[case]
             behaviours.cases[case] |= column[case] != everyone
     useful = 0
     for case in range(len(best)):

@@ -3,8 +3,6 @@
 They take the same draws and flip the same bits as one flip after another would.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from lgp.buffers import aligned_zeros, pointer
@@ -12,18 +10,14 @@ from lgp.jit import Array, inline
 from lgp.machine.addressing import TAG_BITS
 from lgp.machine.lanes import Lanes, Rows, lanewise
 from lgp.machine.loops import each_below
-from lgp.stream import GAPS, STRIDE, bits_of, gap_of
+from lgp.stream import GAPS, bits, gap_of
 
 SITES = 3 * TAG_BITS  # in a gene
 
 
-class Flips(NamedTuple):
-    marks: Array  # a byte for each site of a child
-    draws: Array
-
-
-def new_flips(longest: int) -> Flips:
-    return Flips(aligned_zeros((longest * SITES,), np.uint8), aligned_zeros((512,), np.int64))
+def new_marks(longest: int) -> Array:
+    """A byte for each site of a child."""
+    return aligned_zeros((longest * SITES,), np.uint8)
 
 
 @inline
@@ -41,17 +35,10 @@ def flip_marked(genes: Rows, marks: Rows, count: Lanes) -> None:
 
 
 @inline
-def flip_densely(flips: Flips, stream: Array, table: Array, genes: Array, site: int) -> int:
+def flip_densely(marks: Array, stream: Array, table: Array, genes: Array, site: int) -> int:
     """Flip this site and those struck after it. Returns the first beyond the genes."""
-    marks, draws, sites = pointer(flips.marks), pointer(flips.draws), SITES * len(genes)
-    while site < sites:
-        count = min((sites - site) // 256 * 32 + 32, len(flips.draws))  # for one site in eight
-        state, used = stream[0], 0
-        for k in range(count):
-            draws[k] = bits_of(state + np.uint64(k + 1) * STRIDE, 62)
-        while used < count and site < sites:
-            marks[site] = 1
-            site, used = site + 1 + gap_of(table, draws[used]), used + 1
-        stream[0] += np.uint64(used) * STRIDE
+    while site < SITES * len(genes):
+        pointer(marks)[site] = 1
+        site += 1 + gap_of(table, bits(stream, 62))
     flip_marked(genes, marks, len(genes))
     return site

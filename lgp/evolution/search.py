@@ -11,7 +11,12 @@ from lgp.buffers import aligned_zeros
 from lgp.evolution.building import build_machine, register_tags
 from lgp.evolution.population import Population, match_own_tags, new_population, randomise
 from lgp.evolution.sampling import Sampler
-from lgp.evolution.selection import fill_by_lexicase, fill_uniformly, lexicase_workspace
+from lgp.evolution.selection import (
+    fill_by_lexicase,
+    fill_uniformly,
+    lexicase_workspace,
+    list_briefest,
+)
 from lgp.evolution.settings import Settings
 from lgp.evolution.sharing import share_fitness
 from lgp.evolution.variation import breed, new_variation
@@ -76,14 +81,11 @@ class Search:
 
         size = settings.population
         self.library = self.scorer.new_library(size)
-        self.variation = new_variation(settings, len(self.machine.names), self.stream)
+        self.variation = new_variation(settings, self.machine.decoder, self.stream)
         self.lexicase = lexicase_workspace(size, self.library.scores)
         self.shares = aligned_zeros(self.library.scores.shape[1:], np.int64)
-        self.unfitness, self.sources, self.everyone = (
-            np.empty(size, np.int64),
-            np.arange(size),
-            np.arange(size),
-        )
+        self.unfitness, self.shortlist = np.empty((2, size), np.int64)
+        self.sources, self.everyone = np.arange(size), np.arange(size)
         self.survivors = size - settings.children
         self.rows, self.generation, self.edition = np.empty((512, len(HISTORY))), -1, 0
         self.start()
@@ -137,7 +139,7 @@ class Search:
             self.rows = np.concatenate([self.rows, self.rows])
         row, cases = self.rows[self.generation], len(self.chosen)
         marks = library.facts, library.totals
-        self.best, self.standing = summarise(*marks, slots, lengths, cases, row)
+        self.best, self.standing = steady(summarise).call(*marks, slots, lengths, cases, row)
         self.has_perfect, self.is_scored = self.standing[0] == cases, True
 
     def select(self) -> None:
@@ -145,19 +147,20 @@ class Search:
         select, scores, slots = self.settings.select, self.library.scores, self.population.slots
         candidates, parents = self.everyone, self.sources[self.survivors :]
         if self.survivors:
-            share_fitness(scores, slots, self.shares, self.unfitness)
+            steady(share_fitness, self.scorer.score_type).call(
+                scores, slots, self.shares, self.unfitness
+            )
             candidates = self.unfitness.argsort(kind="stable")[: self.survivors]
             self.sources[: self.survivors] = candidates
         if callable(select):
             parents[:] = candidates[self.own_selection(candidates, len(parents))]
         elif select == "uniform":
-            fill_uniformly(parents, self.stream, candidates)
+            steady(fill_uniformly).call(parents, self.stream, candidates)
         elif self.parsimony and self.has_perfect and len(briefest := self.briefest(candidates)):
-            fill_uniformly(parents, self.stream, briefest)
+            steady(fill_uniformly).call(parents, self.stream, briefest)
         else:
             choose = steady(fill_by_lexicase, self.scorer.score_type).call
-            choose(scores, slots[candidates], parents, self.stream, *self.lexicase)
-            parents[:] = candidates[parents]
+            choose(scores, slots, candidates, parents, self.stream, *self.lexicase)
 
     def brevity(self) -> Array:
         """The paper's extra criterion, which rewards perfect programs for being short."""
@@ -166,8 +169,8 @@ class Search:
 
     def briefest(self, candidates: Array) -> Array:
         """The shortest perfect programs are best on every criterion, so one of them wins."""
-        brevity = self.brevity()[candidates]
-        return np.asarray(candidates[brevity == max(brevity[brevity.argmax()], 1)])
+        given = self.library.facts, self.population, len(self.cases), candidates
+        return self.shortlist[: steady(list_briefest).call(*given, self.shortlist)]
 
     @cached_property
     def rng(self) -> np.random.Generator:

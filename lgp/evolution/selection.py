@@ -8,31 +8,44 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from lgp.buffers import pointer
-from lgp.evolution.behaviours import Behaviours, find_elites, group_by_scores, new_behaviours
-from lgp.evolution.pool import fill, narrow, new_sets, overlap, take_first
+from lgp.buffers import holds_bytes, pointer
+from lgp.evolution.behaviours import (
+    Behaviours,
+    elite_on,
+    find_elites,
+    group_by_scores,
+    new_behaviours,
+)
+from lgp.evolution.pool import (
+    drop_before,
+    fill,
+    first_of,
+    last_of,
+    narrow,
+    new_sets,
+    overlap,
+    words_for,
+)
+from lgp.evolution.population import Population
 from lgp.jit import Array, inline, kernel
-from lgp.machine.groups import SOME_IN, SOME_OUT
-from lgp.machine.lanes import WIDTH, Lanes, Rows, count_bits, either, lanewise, lowest_bit
+from lgp.machine.lanes import WIDTH, Lanes, Rows, either, lanewise, lowest_bit
+from lgp.machine.library import PASSES
 from lgp.machine.loops import fold
 from lgp.stream import below
 
 
 @inline
-def keep_best(pool: Array, count: int, slots: Array, scores: Array, case: int) -> int:
+def keep_best(pool: Array, words: int, slots: Array, scores: Array, case: int) -> int:
     """Keep the pool's best on one case, by their scores. Returns how many they are."""
-    words, best, first, left = pointer(pool), -np.inf, 0, 0
-    for k in range(-(-count // 64)):
-        rest, word = words[k], 0
+    best, first = -np.inf, 0
+    for k in range(words):
+        rest, word = pool[k], 0
         while rest:
             score = scores[np.uint64(pointer(slots)[64 * k + lowest_bit(rest)]), np.uint64(case)]
             word = either(score > best, 0, word) | either(score >= best, rest & -rest, 0)
             first, best, rest = either(score > best, k, first), max(best, score), rest & rest - 1
-        words[k] = word
-    for k in range(-(-count // 64)):
-        words[k] = either(k < first, 0, words[k])
-        left += count_bits(words[k])
-    return left
+        pool[k] = word
+    return int(drop_before(pool, words, first))
 
 
 @lanewise(types.int64)
@@ -49,46 +62,66 @@ def wins_over(scores: Rows, first: Lanes, second: Lanes, cases: Lanes) -> Any:
 
 @inline
 def lexicase(
-    behaviours: Behaviours, count: int, cases: Array, scores: Array, pool: Array, stream: Array
-) -> int:
+    pool: Array, words: int, behaviours: Behaviours, count: int, cases: Array, scores: Array,
+    stream: Array,
+) -> int:  # fmt: skip
     """Keep the best on one random case after another, until one behaviour is left.
 
     A case that comes again changes nothing, so drawing with replacement is as good as a shuffle.
     """
-    # Where scores are 0 or 1, all who are not elite are equal.
-    left, undecided = count, SOME_OUT if scores.itemsize > 1 else 0
-    fill(pool, count)
+    left = count
+    fill(pool, words, count)
     while left > 2:
         case = pointer(cases)[below(stream, len(cases))]
-        elite = overlap(pool, behaviours.elites, case, count)
-        if elite == SOME_IN | SOME_OUT:
-            left = narrow(pool, behaviours.elites, case, count)
-        elif elite == undecided:
-            left = keep_best(pool, count, behaviours.slots, scores, case)
-    first = take_first(pool)
+        elite = elite_on(behaviours, case, words)
+        has_elite = overlap(pool, words, elite)
+        if holds_bytes(scores) or has_elite:  # with scores of 0 or 1, all the others are equal
+            left = narrow(pool, words, elite, has_elite)
+        else:
+            left = keep_best(pool, words, behaviours.slots, scores, case)
+    first, second = first_of(pool, words), last_of(pool, words)
     if left == 1:
-        return first
+        return int(first)
     # Between two, the next case that tells them apart decides; each is as likely to be next.
-    second = take_first(pool)
     one, other, width = behaviours.slots[first], behaviours.slots[second], scores.shape[1]
     wins, losses = wins_over(scores, one, other, width), wins_over(scores, other, one, width)
     winner: int = either(below(stream, wins + losses) < wins, first, second)
     return winner
 
 
+@inline
+def count_wins(
+    pool: Array, words: int, behaviours: Behaviours, count: int, cases: Array, scores: Array,
+    stream: Array, contests: int,
+) -> None:  # fmt: skip
+    behaviours.wins[:count] = 0
+    for _ in range(contests):
+        winner = lexicase(pool, words, behaviours, count, cases, scores, stream)
+        pointer(behaviours.wins)[winner] += 1
+
+
 @kernel
 def fill_by_lexicase(
-    scores: Array, slots: Array, parents: Array, stream: Array, behaviours: Behaviours, pool: Array
-) -> None:
+    scores: Array, slots: Array, candidates: Array, parents: Array, stream: Array,
+    behaviours: Behaviours, pool: Array,
+) -> None:  # fmt: skip
     """Programs with the same scores stand or fall together, so lexicase chooses a behaviour.
 
     The parent is then any program that has it.
     """
-    count = group_by_scores(behaviours, scores, slots)
-    cases = behaviours.cases[: find_elites(behaviours, scores, count)]
-    behaviours.wins[:count] = 0
-    for _ in range(len(parents)):
-        behaviours.wins[lexicase(behaviours, count, cases, scores, pool, stream)] += 1
+    count = group_by_scores(behaviours, scores, slots, candidates)
+    words = words_for(count)
+    cases = behaviours.cases[: find_elites(behaviours, scores, count, words)]
+    given = behaviours, count, cases, scores, stream, len(parents)
+    # A copy for each small size, which then has no loops over the pool.
+    if words == 2:
+        count_wins(pointer(pool), 2, *given)
+    elif words == 4:
+        count_wins(pointer(pool), 4, *given)
+    elif words == 8:
+        count_wins(pointer(pool), 8, *given)
+    else:
+        count_wins(pointer(pool), words, *given)
     # Like programs side by side make the decoder's and the interpreter's branches predictable.
     parent = 0
     for winner in range(count):
@@ -105,3 +138,18 @@ def lexicase_workspace(programs: int, scores: Array) -> tuple[Behaviours, Array]
 def fill_uniformly(parents: Array, stream: Array, candidates: Array) -> None:
     for parent in range(len(parents)):
         parents[parent] = candidates[below(stream, len(candidates))]
+
+
+@kernel
+def list_briefest(
+    facts: Array, population: Population, cases: int, candidates: Array, briefest: Array
+) -> int:
+    """List the shortest of the perfect candidates, and count them. Full length earns nothing."""
+    shortest, count = population.genes.shape[1] - 1, 0
+    for program in candidates.view(np.uint64):
+        is_perfect = facts[np.uint64(population.slots[program]), PASSES] == cases
+        length = either(is_perfect, population.lengths[program], shortest + 1)
+        shortest, count = min(shortest, length), either(length < shortest, 0, count)
+        pointer(briefest)[count] = program
+        count += length == shortest
+    return count

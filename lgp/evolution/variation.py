@@ -1,16 +1,18 @@
 """Mutation and crossover: first the operators of Lalejini and Ofria, then Galbraith's."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lgp.buffers import move, pointer
-from lgp.evolution.flips import SITES, Flips, flip_densely, is_dense, new_flips
+from lgp.evolution.flips import SITES, flip_densely, is_dense, new_marks
 from lgp.evolution.population import Population, random_gene
 from lgp.evolution.settings import Settings
+from lgp.evolution.silence import Listener, new_listener, sound
 from lgp.jit import Array, inline, kernel
 from lgp.machine.addressing import TAG_BITS
-from lgp.machine.decoder import FIELD
+from lgp.machine.decoder import FIELD, Decoder
 from lgp.machine.library import UNKNOWN
 from lgp.stream import below, bits, chance, gap, gap_table
 
@@ -22,7 +24,8 @@ class Variation(NamedTuple):
     stream: Array
     gaps: Array  # a gap table for each mutation per site
     waits: Array  # the sites before each next strikes
-    flips: Flips
+    marks: Array
+    listener: Listener
     horizon: int  # more sites than a generation has
     instructions: int
     shortest: int
@@ -37,17 +40,23 @@ class Variation(NamedTuple):
     modify_rate: float
 
 
-def new_variation(settings: Settings, instructions: int, stream: Array) -> Variation:
+@lru_cache(maxsize=64)
+def gap_tables(*rates: float) -> Array:
+    return np.stack([gap_table(rate) for rate in rates])
+
+
+def new_variation(settings: Settings, decoder: Decoder, stream: Array) -> Variation:
     s = settings
     redraw, flip = (
         (s.tag_redraw_rate, s.argument_rate) if s.arguments == "tag" else (s.argument_rate, 0)
     )
     rates = [s.deletion_rate, s.insertion_rate, s.substitution_rate, redraw, flip]
     rates += [s.register_redraw_rate, s.register_flip_rate]
-    gaps = np.stack([gap_table(rate) for rate in rates])
+    gaps = gap_tables(*rates)
     horizon = s.population * max(3 * s.longest, s.registers) * TAG_BITS
+    waits, listener = np.empty(len(rates), np.int64), new_listener(s, decoder, redraw, flip)
     return Variation(
-        stream, gaps, np.empty(len(rates), np.int64), new_flips(s.longest), horizon, instructions,
+        stream, gaps, waits, new_marks(s.longest), listener, horizon, len(listener.used),
         s.shortest, s.slip_rate, s.crossovers, s.segment, s.crossover_scope == "population",
         s.replace_rate, s.remove_rate, s.add_rate, s.added, s.modify_rate,
     )  # fmt: skip
@@ -80,28 +89,41 @@ def with_field(gene: int, number: Any, value: int) -> int:
 
 
 @inline
-def strike(how: Variation, mutation: int, words: Array, sites: int, offset: int) -> bool:
-    """One kind of point mutation, on words with that many sites from that field or bit on."""
+def strike(
+    how: Variation, mutation: int, words: Array, sites: int, offset: int, listens: bool = False
+) -> bool:
+    """One kind of point mutation, on words with that many sites from that field or bit on.
+
+    Returns whether any struck; if it `listens`, whether any was not silent.
+    """
     site = first = how.waits[mutation]
-    target = pointer(words)
-    if mutation == FLIP and is_dense(how.gaps[FLIP]):
-        site = flip_densely(how.flips, how.stream, how.gaps[FLIP], words, site)
+    target, heard = pointer(words), 0
+    if mutation == FLIP and is_dense(how.gaps[FLIP]) and not listens:
+        site = flip_densely(how.marks, how.stream, how.gaps[FLIP], words, site)
     while site < sites * len(words):
         k = np.int64(np.uint32(site) // np.uint32(sites))
-        place = offset + site - k * sites
+        place, old = offset + site - k * sites, target[k]
         if mutation in (FLIP, FLIP_REGISTER):
-            target[k] ^= 1 << place
+            target[k] = old ^ 1 << place
         else:
             limit = how.instructions if mutation == SUBSTITUTE else 1 << TAG_BITS
-            target[k] = with_field(target[k], place, below(how.stream, limit))
+            target[k] = with_field(old, place, below(how.stream, limit))
+        if listens:
+            heard |= sound(how.listener, old, target[k], place >> 4 if mutation == FLIP else place)
         site = following(how, mutation, site)
     how.waits[mutation] = site - sites * len(words)
-    return bool(site != first)
+    return bool(heard != 0 if listens else site != first)
+
+
+@inline
+def mutate_arguments(how: Variation, genes: Array, listens: bool) -> bool:
+    redrawn = strike(how, REDRAW, genes, 3, 1, listens)
+    return redrawn | strike(how, FLIP, genes, SITES, 16, listens)
 
 
 @inline
 def mutate_sites(how: Variation, parent: Array, child: Array) -> tuple[int, bool]:
-    """Copy a parent with the paper's mutations. Returns the length, and whether any struck."""
+    """Copy a parent with the paper's mutations. Returns the length, and whether to decode it."""
     sites, first, last, repeat = len(parent), 0, -1, 0
     if how.slip_rate and chance(how.stream, how.slip_rate):
         first, last = below(how.stream, sites), below(how.stream, sites)
@@ -112,8 +134,10 @@ def mutate_sites(how: Variation, parent: Array, child: Array) -> tuple[int, bool
         sites -= first - last + 1
     changed = sites != len(parent) or repeat > 0
     changed |= strike(how, SUBSTITUTE, child[:sites], 1, 0)
-    changed |= strike(how, REDRAW, child[:sites], 3, 1)
-    changed |= strike(how, FLIP, child[:sites], SITES, 16)
+    if sites <= how.listener.longest:  # two copies, so that the second pays nothing for the first
+        changed |= mutate_arguments(how, child[:sites], True)
+    else:
+        changed |= mutate_arguments(how, child[:sites], False)
 
     length, repeat_at = sites, last + 1
     while min(how.waits[DELETE], how.waits[INSERT]) < sites:

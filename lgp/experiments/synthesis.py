@@ -1,6 +1,6 @@
 """The experiment of Lalejini and Ofria (2019): evolve a program that passes every case."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -75,10 +75,12 @@ class SynthesisRun:
         return f"<SynthesisRun {self.problem.name}: {outcome}, {len(self.program)} instructions>"
 
 
-def review(search: Search, s: SynthesisSettings, train: Examiner) -> tuple[Standing, int, Array]:
-    """A generation's best on all training cases, and the untested slots that pass them all."""
+def review(
+    search: Search, s: SynthesisSettings, train: Examiner, seeking: bool
+) -> tuple[Standing, int, Array]:
+    """A generation's best on all training cases; if `seeking`, the untested slots that pass all."""
     if s.sample == 1:
-        new = search.library.due[: search.due * search.has_perfect]
+        new = search.library.due[: search.due * (seeking and search.has_perfect)]
         perfect = new[search.library.facts[new, PASSES] == len(train.cases)] if len(new) else new
         return search.standing, search.best, perfect
     finalists, (_, lengths, slots, _) = search.leaders(s.finalists), search.population
@@ -98,7 +100,7 @@ def shortest_solution(search: Search, candidates: Array, test: Examiner) -> int 
     passes, _ = test.marks(candidates, until_failure=True)
     if not len(solutions := candidates[passes == len(test.cases)]):
         return None
-    solvers = np.flatnonzero(np.isin(search.population.slots, solutions))
+    solvers = np.flatnonzero(np.isin(search.population.slots, solutions, kind="sort"))
     return int(solvers[search.population.lengths[solvers].argmin()])
 
 
@@ -118,14 +120,15 @@ def synthesize(
     order = lane_order(problem, problem.train, s)
     search = Search(s, problem.signature, problem.train, problem.marking, order, parsimony=True)
     train = Examiner(search, search.cases)
-    test = Examiner(search, problem.test[lane_order(problem, problem.test, s)])
+    test = Examiner(search, problem.test)
     record, solved_at, mark, marked_at = UNPLACED, None, UNPLACED[:2], 0
 
     for generation in search.run(s.generations + 1):
-        standing, best, perfect = review(search, s, train)
+        seeking = solved_at is None and not problem.blind
+        standing, best, perfect = review(search, s, train, seeking)
         if standing > record and solved_at is None:
             record, genome, found_at = standing, search.genome(best), generation
-        is_candidate = len(perfect) and solved_at is None and not problem.blind
+        is_candidate = seeking and len(perfect)
         if is_candidate and (solver := shortest_solution(search, perfect, test)) is not None:
             genome, solved_at = search.genome(solver), generation
         is_done = record[0] == len(problem.train) if problem.blind else solved_at is not None
@@ -137,7 +140,7 @@ def synthesize(
             mark = UNPLACED[:2]
             search.start()
 
-    program = replace(search.machine.program(*genome), names=problem.names)
+    program = search.machine.program(*genome, problem.names)
     executions = (generation + 1) * s.executions(len(problem.train))
     if not problem.blind:
         return SynthesisRun(problem, s, solved_at, program, executions, search)

@@ -17,7 +17,6 @@ from lgp.machine.loops import each_below, each_bit
 BATCH = WIDTH * WIDTH  # lanes at most, so that a group is one vector of words
 ALL = (1 << WIDTH) - 1
 PRESENT, EVERYONE, PASSED, WAITING = range(4)  # the rows of a table; more waiting groups follow
-SOME_IN, SOME_OUT = 1, 2
 
 
 def new_groups(lanes: int) -> Array:
@@ -59,18 +58,21 @@ def find_near(sets: Rows, entry: Lanes, rows: Rows, groups: Rows, *given: Lanes)
         sets[entry, lane / WIDTH, 1] = lane.ramp(1).like(found)
 
 
+def side(sets: Rows, entry: Lanes, inside: Lanes) -> Any:
+    """A set if `inside` is 1, and its complement if it is 0."""
+    return sets[entry, 0] ^ (inside - 1).to(sets.kind)
+
+
 @lanewise(types.int64)
-def survey(sets: Rows, entry: Lanes, groups: Rows, group: Lanes) -> Any:
-    """Whether a group has SOME_IN a set, SOME_OUT of it, or both."""
-    inside, outside = (groups[group, 0] & part for part in (sets[entry, 0], ~sets[entry, 0]))
-    return inside.any().to(WORD) * SOME_IN | outside.any().to(WORD) * SOME_OUT
+def meets(sets: Rows, entry: Lanes, inside: Lanes, groups: Rows) -> Any:
+    """Whether any of the present group are inside a set, or else outside it."""
+    return (groups[PRESENT, 0] & side(sets, entry, inside)).any().to(WORD)
 
 
 @lanewise()
 def split(sets: Rows, entry: Lanes, inside: Lanes, groups: Rows, level: Lanes) -> None:
     """The cases inside a set go on, or else the others do. The rest wait at this level."""
-    present, chosen = groups[PRESENT, 0], sets[entry, 0]
-    entering = chosen.like(inside != 0).choose(chosen, ~chosen)
+    present, entering = groups[PRESENT, 0], side(sets, entry, inside)
     groups[PRESENT, 0], groups[level + WAITING, 0] = present & entering, present & ~entering
 
 

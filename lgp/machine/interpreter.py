@@ -13,7 +13,7 @@ from lgp.jit import Array, inline, kernel, rarely
 from lgp.machine import groups as group
 from lgp.machine import operations as op
 from lgp.machine import registers as reg
-from lgp.machine.groups import BATCH, EVERYONE, PRESENT, SOME_IN, SOME_OUT
+from lgp.machine.groups import BATCH, EVERYONE, PRESENT
 from lgp.machine.memo import ANSWER, ZERO, Memo, page
 from lgp.machine.memory import Cells, cell_named, recall
 from lgp.machine.operations import unpack
@@ -40,21 +40,18 @@ def new_workspace(
 
 
 @inline
-def compare(work: Workspace, memo: Memo, rows: Array, row: int, target: int) -> tuple[int, int]:
-    """The memo's set of the cases whose value in a row is the target, and `survey` of it."""
+def compare(work: Workspace, memo: Memo, rows: Array, row: int, target: int) -> int:
+    """The memo's set of the cases whose value in a row is the target."""
     registers, groups = work.registers, work.registers.groups
     row = reg.holder(registers, row)
-    entry = 2 * row + target
-    found: int = pointer(memo.surveys)[entry] + 0
-    if 0 < found < SOME_IN | SOME_OUT:  # then so it is for any group
-        return entry, found
-    if rarely(not found):
+    entry: int = 2 * row + target
+    if rarely(not pointer(memo.is_known)[entry]):
         lasting = row >= registers.shared
         other, tolerance = (work.answer, work.tolerance) if target else (registers.shared, 0.0)
         whom = EVERYONE if lasting else PRESENT
         group.find_near(memo.sets, entry, rows, groups, whom, row, other, tolerance)
-        memo.surveys[entry] = group.survey(memo.sets, entry, groups, EVERYONE) * lasting
-    return entry, group.survey(memo.sets, entry, groups, PRESENT)
+        memo.is_known[entry] = lasting
+    return entry
 
 
 @inline
@@ -107,6 +104,7 @@ def interpret(
     level = place = items = writes = logged = 0
     steps, top = work.steps, -1
     present = EVERYONE if last - first == registers.lanes else PRESENT  # until the first split
+    last_quick = op.WRITE - 1 if memo.capacity else op.COPY  # which has the lowest number
     while True:
         while True:  # most words need no more than this
             if place == len(code):  # running off the end closes blocks for free
@@ -115,7 +113,7 @@ def interpret(
             word = pointer(code)[place]
             operation, cost, out, x, y = unpack(word)
             place, steps = place + 1, steps - cost
-            is_quick = log is None and operation < op.WRITE and steps >= 0
+            is_quick = log is None and operation <= last_quick and steps >= 0
             if not (is_quick and reg.rename(registers, memo, operation, out, x, y)):
                 break
         operation, cost, out, x, y = unpack(word)
@@ -138,7 +136,7 @@ def interpret(
 
         if steps < 0 or operation == op.RETURN:
             if work.answer:
-                group.admit(memo.sets, compare(work, memo, rows, op.OUTPUT, ANSWER)[0], groups)
+                group.admit(memo.sets, compare(work, memo, rows, op.OUTPUT, ANSWER), groups)
             else:
                 reg.settle(registers, registers.holders, rows)
             if level == 0:
@@ -151,11 +149,11 @@ def interpret(
             state = pointer(waiting[np.uint64(level)])
             place, steps, top, items, writes = state[0], state[1], state[2], state[3], state[4]
         elif operation >= op.IF:
-            zeros, found = compare(work, memo, rows, x, ZERO)
-            if found == (SOME_OUT if operation == op.IF_NOT else SOME_IN):
+            zeros = compare(work, memo, rows, x, ZERO)
+            if not group.meets(memo.sets, zeros, operation == op.IF_NOT, groups):
                 place = y
                 continue
-            if found == SOME_IN | SOME_OUT:
+            if group.meets(memo.sets, zeros, operation != op.IF_NOT, groups):
                 group.split(memo.sets, zeros, operation == op.IF_NOT, groups, level)
                 for k, value in enumerate((y, steps, top, items, writes)):
                     waiting[np.uint64(level), k] = value

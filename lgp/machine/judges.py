@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from numba import types
 
-from lgp.buffers import pointer
+from lgp.buffers import holds_bytes, pointer
 from lgp.jit import Array, inline
 from lgp.machine.groups import PASSED, near
 from lgp.machine.interpreter import Workspace
@@ -140,14 +140,14 @@ def judge_batch(
     judge: Judge, rows: Array, cases: int, work: Workspace, scores: Array, slot: int, first: int
 ) -> tuple[int, float]:
     """Store the scores from `scores[slot, first]` on. Returns the passes and the total score."""
-    passes, total, is_binary = 0, 0.0, scores.itemsize == 1
+    passes, total, is_binary = 0, 0.0, holds_bytes(scores)
     for lane in range(0, cases, WIDTH):
         members = (1 << min(cases - lane, WIDTH)) - 1
         if judge.classes:
             vote(rows, lane, judge.first_class, judge.classes)
         if work.answer:
             passed = pointer(work.registers.groups)[PASSED * WIDTH + lane // WIDTH] + 0
-        elif not is_binary and judge.is_list:  # the first is known when this is compiled
+        elif not is_binary and judge.is_list:
             edit_distance(rows, lane, judge.answer, work.spare)
             passed = score_lists(rows, lane, judge.answer)
         else:

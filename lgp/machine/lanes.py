@@ -89,6 +89,15 @@ class Lanes:
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)
         return self.new(self.builder.call(function, arguments))
 
+    def zeros(self, name: str) -> "Lanes":
+        """How many zeros trail ("cttz") or lead ("ctlz") in words other than 0."""
+        return self.math(name, BIT(1))
+
+    def opaque(self) -> "Lanes":
+        """The same word, with its origin hidden, so that the compiler makes no branch of a mask."""
+        nothing = ir.InlineAsm(ir.FunctionType(WORD, [WORD]), "", "=r,0")
+        return self.new(self.builder.call(nothing, [self.value]))
+
     def packed(self, wanted: "Lanes") -> "Lanes":
         """The wanted lanes first, in order; then anything."""
         rest = ir.Constant(self.value.type, ir.Undefined)
@@ -210,7 +219,7 @@ def count_bits(word: Lanes) -> Lanes:
 
 @lanewise(types.int64)
 def lowest_bit(word: Lanes) -> Lanes:
-    return word.new(word.builder.cttz(word.value, ir.Constant(BIT, 1)))
+    return word.zeros("cttz")
 
 
 @lanewise(types.int64)

@@ -45,14 +45,14 @@ def sweep(draft: Draft, first: int, last: int, rows: int, ends: Ends) -> tuple[i
         operation = word & 63
         if operation >= op.IF:
             rows |= needed[link] | always
-            rows |= row_bit(word >> op.X) * (rows & USEFUL != 0)
-            needed[place] = rows
-            grown |= (rows & ~before) * (operation == op.WHILE)
-            repeated |= rows * (operation == op.WHILE)
+            needed[place] = rows = either(rows & USEFUL, rows | row_bit(word >> op.X), rows)
+            loop = -(operation == op.WHILE)
+            grown |= rows & ~before & loop
+            repeated |= rows & loop
         elif operation == op.RETURN:
             rows = results
         elif operation == op.BREAK:
-            rows = needed[links[link]] if link >= 0 else rows | exits
+            rows = (needed[links[link]] if link >= 0 else rows | exits) | always
         else:
             needed[place] = rows
             if link < 0:
@@ -61,7 +61,6 @@ def sweep(draft: Draft, first: int, last: int, rows: int, ends: Ends) -> tuple[i
                 rows |= loops * wraps
             elif words[link] & 63 == op.WHILE:
                 rows = needed[link] = rows | needed[link]
-        rows |= always
         live[place] = rows & USEFUL
     return rows, grown, repeated
 

@@ -48,7 +48,7 @@ def each_bit(word: Lanes) -> Iterator[Any]:
     """The place of each set bit."""
     rest = Variable(word)
     for _ in while_loop(lambda: rest.get() != 0, word.builder):
-        yield word.new(word.builder.cttz(rest.get().value, ir.Constant(BIT, 1)))
+        yield rest.get().zeros("cttz")
         rest.set(rest.get() & rest.get() - 1)
 
 

@@ -1,6 +1,6 @@
 """An instruction set bound to a problem's inputs and output, and to the rows of a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
@@ -101,9 +101,9 @@ class Machine:
             raise ValueError(f"{signature.inputs} inputs are too many for a batch's {op.ROWS} rows")
 
         templates = np.array([self.template(each, 0) for each in definitions]).repeat(2, axis=0)
-        for number, each in enumerate(definitions):
-            if each.uses("source"):
-                templates[2 * number + 1] = self.template(each, 1)
+        self.is_moded = np.array([each.uses("source") for each in definitions])
+        for number in np.flatnonzero(self.is_moded):
+            templates[2 * number + 1] = self.template(definitions[number], 1)
         tables = tables or (direct_table(registers), direct_table(signature.inputs))
         lookup = np.concatenate([*tables, direct_table(cells)])
         sets = self.results(), -1 if self.first_constant <= 64 else 0, *self.idle_rows()
@@ -206,19 +206,21 @@ class Machine:
             row[:] = self.names.index(each.name), *(each.tags if self.tagged else each.arguments)
         return np.asarray(np.bitwise_or.reduce(fields << 16 * np.arange(4), axis=1))
 
-    def program(self, genes: Array, tags: Array | None = None) -> Program:
+    def program(
+        self, genes: Array, tags: Array | None = None, names: Mapping[int | str, str] | None = None
+    ) -> Program:
         """`tags` are the genes to take tags from, where `genes` have had theirs replaced."""
         fields = genes[:, None] >> 16 * np.arange(4) & FIELD
         tag_fields = fields if tags is None else tags[:, None] >> 16 * np.arange(4) & FIELD
         tables = self.decoder.templates[2 * fields[:, 0] + (fields[:, 3] & 1), TABLE : TABLE + 3]
         targets = self.decoder.lookup[tables + fields[:, 1:]]
-        moded = np.array([definition(name).uses("source") for name in self.names])[fields[:, 0]]
+        moded = self.is_moded[fields[:, 0]]
         targets[moded, 2] = fields[moded, 3] & 1
         instructions = [
             Instruction(self.names[number], tuple(arguments), tuple(tag) if self.tagged else ())
             for (number, *tag), arguments in zip(tag_fields.tolist(), targets.tolist(), strict=True)
         ]
-        return Program(tuple(instructions), self.registers)
+        return Program(tuple(instructions), self.registers, names or {})
 
     def code(self, genes: Array, pruned: bool = True) -> Array:
         code = np.empty(self.capacity + SPAN, np.int64)

@@ -27,7 +27,7 @@ class Memo(NamedTuple):
     answers: Array  # a hash table of whole questions, each above the 16 bits of its answer
     catalogue: Array  # from the end of a digest to the last value that had it
     sets: Array  # two for each row, in the form of groups: where it holds ZERO, and the ANSWER
-    surveys: Array  # of each set, for everyone; 0 while the set is not known
+    is_known: Array  # whether each set holds for every case and will stay so
     counts: Array
     first: int  # the row of the first value
     capacity: int
@@ -39,13 +39,13 @@ def new_memo(batches: int, first: int, wanted: bool) -> Memo:
     table, rows = (batches, 4 << (capacity - 1).bit_length()), first + capacity
     answers, catalogue = np.full(table, -1), np.zeros(table, np.int16)
     sets = aligned_empty((batches, 2 * rows * WIDTH), np.uint16)
-    surveys, counts = np.zeros((batches, 2 * rows), np.uint8), np.zeros((batches, 2), np.int64)
-    return Memo(answers, catalogue, sets, surveys, counts, first, capacity)
+    is_known, counts = np.zeros((batches, 2 * rows), np.uint8), np.zeros((batches, 2), np.int64)
+    return Memo(answers, catalogue, sets, is_known, counts, first, capacity)
 
 
 def forget(memo: Memo) -> None:
     """For other cases."""
-    memo.answers[:], memo.surveys[:], memo.counts[:] = -1, 0, 0
+    memo.answers[:], memo.is_known[:], memo.counts[:] = -1, 0, 0
 
 
 @inline
@@ -55,7 +55,7 @@ def page(memo: Memo, batch: int) -> Memo:
     if counts[KEPT] + CREDIT > memo.capacity > 0:
         answers[:], counts[KEPT] = -1, 0
     counts[ALLOWED] = min(counts[KEPT] + CREDIT, memo.capacity)
-    sets = memo.sets[batch], memo.surveys[batch]
+    sets = memo.sets[batch], memo.is_known[batch]
     return Memo(answers, memo.catalogue[batch], *sets, counts, memo.first, memo.capacity)
 
 
@@ -88,6 +88,6 @@ def keep(memo: Memo, rows: Array, lanes: int, question: int) -> int:
     else:
         memo.catalogue[place], memo.counts[KEPT] = number, number + 1
         prefetch(rows, row + 1, lanes)
-        memo.surveys[2 * row + ZERO] = memo.surveys[2 * row + ANSWER] = 0
+        memo.is_known[2 * row + ZERO] = memo.is_known[2 * row + ANSWER] = 0
     pointer(memo.answers)[place_of(memo, question)] = question << 16 | row
     return row

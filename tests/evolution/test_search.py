@@ -11,9 +11,13 @@ import reference
 from random_programs import MEMORIES, plain
 
 import lgp
+from lgp.evolution.search import Search
+from lgp.evolution.variation import breed
+from lgp.experiments.presets import synthesis_settings
 from lgp.machine import library
 from lgp.machine.blocks import DESK
 from lgp.machine.decoder import LIVE
+from lgp.machine.library import UNKNOWN
 
 
 def watch(function, subject, **settings):
@@ -119,6 +123,31 @@ def test_equal_hashes_are_not_taken_for_equal_code():
     again = np.array([-1, slots[0]])
     library.shelve(*setup, genes, np.ones(2, int), again, 0, True, LIVE)
     assert again[0] != slots[0]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"argument_rate": 0.02},
+        {"arguments": "tag", "argument_rate": 0.002},
+        {"arguments": "tag", "argument_rate": 0.002, "tag_redraw_rate": 0.01},
+        {"arguments": "tag", "argument_rate": 0.05, "longest": 3},
+    ],
+)
+def test_only_children_with_the_same_code_keep_a_slot(settings):
+    structural = {f"{name}_rate": 0 for name in ["slip", "deletion", "insertion", "substitution"]}
+    s = synthesis_settings("median", **structural, **settings)
+    problem = lgp.load_problem("median")
+    search = Search(s, problem.signature, problem.train, problem.marking)
+    next(search.run(1))
+    parents, children = search.population, search.spare
+    breed(search.variation, parents, children, search.everyone, 0)
+    silent = 0
+    for k in np.flatnonzero(children.slots != UNKNOWN):
+        old, new = (each.genes[k, : each.lengths[k]] for each in (parents, children))
+        assert np.array_equal(*(search.machine.code(genes, pruned=False) for genes in (old, new)))
+        silent += not np.array_equal(old, new)
+    assert 20 < silent < 500 - 20
 
 
 def test_test_cases_never_steer_a_run():

@@ -25,7 +25,7 @@ def select(scores, draws):
     padded[:, : scores.shape[1]] = scores
     parents, slots = np.empty(draws, np.int64), np.arange(len(scores))
     workspace = lexicase_workspace(len(scores), padded)
-    fill_by_lexicase(padded, slots, parents, new_stream(0, "test"), *workspace)
+    fill_by_lexicase(padded, slots, slots, parents, new_stream(0, "test"), *workspace)
     return np.bincount(parents, minlength=len(scores))
 
 
@@ -45,7 +45,7 @@ def test_a_population_worked_out_by_hand():
     assert_matches(select(scores, 100_000), chances)
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 9, 64, 65, 200, 512, 513])
+@pytest.mark.parametrize("size", [1, 2, 3, 9, 64, 65, 128, 129, 256, 257, 512, 513, 1100])
 @pytest.mark.parametrize("levels", [2, 4, 1000])
 def test_lexicase_has_the_exact_probabilities(size, levels):
     scores = np.random.default_rng(size).integers(0, levels, (size, 7))

@@ -11,9 +11,12 @@ from lgp.evolution.settings import Settings
 from lgp.evolution.variation import breed, new_variation
 from lgp.experiments.classification import classification_settings
 from lgp.experiments.presets import synthesis_settings
+from lgp.machine.instructions import LALEJINI
+from lgp.machine.machine import Machine, Signature
 from lgp.stream import draw_bits, gap_table, new_stream
 
 CHILDREN, INSTRUCTIONS = 20_000, 40
+DECODER = Machine(Signature(1, "number"), [*LALEJINI][:INSTRUCTIONS], 16, 64, 64).decoder
 
 
 def offspring(length, survivors=0, children=CHILDREN, tags=(), **given):
@@ -25,7 +28,7 @@ def offspring(length, survivors=0, children=CHILDREN, tags=(), **given):
     old.genes[:] = (
         np.arange(settings.longest) + 1000 * np.c_[:children] * ("crossovers" in given) << 16
     )
-    how = new_variation(settings, INSTRUCTIONS, new_stream(0, "test"))
+    how = new_variation(settings, DECODER._replace(only_registers=False), new_stream(0, "test"))
     breed(how, old, new, np.arange(children), survivors)
     genomes = [genes[:n] for genes, n in zip(new.genes, new.lengths, strict=True)]
     for k in np.flatnonzero(new.slots == 7):  # a child that keeps its parent's scores
