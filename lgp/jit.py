@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 from filelock import FileLock
 from llvmlite.ir import FunctionType
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -32,6 +33,13 @@ def save_alone(store: Any, *entry: Any) -> None:
         type(store).save_overload(store, *entry)
 
 
+def load_directly(store: Any, signature: Any, context: Any) -> Any:
+    """Numba would first import all that it can compile, which is a third of a warm start."""
+    rtsys.initialize(context)
+    with store._guard_against_spurious_io_errors():
+        return store._load_overload(signature, context)
+
+
 def kernel(function: Function, **options: bool) -> Function:
     """Compile a function that allocates nothing, and cache it between processes."""
     # Numba's cache watches only the function's own file. It names its entries after the
@@ -42,6 +50,7 @@ def kernel(function: Function, **options: bool) -> Function:
     compiled = numba.jit(nopython=True, error_model="numpy", **options)(function)
     if options["cache"]:
         compiled._cache.save_overload = partial(save_alone, compiled._cache)
+        compiled._cache.load_overload = partial(load_directly, compiled._cache)
     return cast(Function, compiled)
 
 
@@ -52,25 +61,31 @@ def inline(function: Function) -> Function:
     )
 
 
-class Steady:
-    """A kernel whose arguments keep their types from call to call.
-
-    Numba types them afresh each time, which is a fifth of a small generation. After the first
-    call, `call` goes straight to the compiled code.
-    """
+class Entry:
+    """A kernel's compiled code, for the types of the first arguments that it gets."""
 
     def __init__(self, compiled: Any) -> None:
         self.compiled = compiled
+        self.code: Any = None
 
-    def call(self, *arguments: Any) -> Any:
-        vars(self)["call"] = self.compiled.compile(tuple(map(numba.typeof, arguments)))
-        return self.call(*arguments)
+    def __call__(self, *arguments: Any) -> Any:
+        self.code = self.code or self.compiled.compile(tuple(map(numba.typeof, arguments)))
+        return self.code(*arguments)
 
 
 @cache
-def steady(compiled: Any, variant: Hashable = None) -> Steady:
-    """The caller promises that all calls with the same `variant` have the same types."""
-    return Steady(compiled)
+def entry_of(compiled: Any, variant: Hashable) -> Entry:
+    return Entry(compiled)
+
+
+def steady(compiled: Any, *first: Any, variant: Hashable = None) -> Callable[..., Any]:
+    """A kernel with its first arguments given, which does not look at their types.
+
+    Numba would at every call, which is a fifth of a small generation. The caller promises that
+    all calls with the same `variant` have the same types.
+    """
+    entry = entry_of(compiled, variant)
+    return partial(entry.code or entry, *first)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

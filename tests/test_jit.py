@@ -35,3 +35,11 @@ def test_kernels_are_cached_and_a_change_in_another_file_is_seen(tmp_path):
     assert [result_and_hits(), result_and_hits()] == [[b"2", b"0"], [b"2", b"1"]]
     (machine / "helper.py").write_text(HELPER.format(5))
     assert result_and_hits() == [b"6", b"0"]
+
+
+def test_a_warm_start_imports_no_more_than_it_needs():
+    script = "import sys, lgp; lgp.classify('iris', generations=2); print(*sys.modules)"
+    for _ in "cold", "warm":
+        modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numba" in modules
+    assert not {"sklearn", "scipy.linalg", "matplotlib"} & {*modules}

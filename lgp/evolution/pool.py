@@ -66,7 +66,7 @@ def overlap(pool: Rows, words: Lanes, chosen: Rows) -> Any:
 @lanewise(types.int64)
 def narrow(pool: Rows, words: Lanes, chosen: Rows, found: Lanes) -> Any:
     """Keep the chosen, if `overlap` has found any. Returns how many are left."""
-    spared = (found == 0).choose(found.like(-1), 0).opaque()
+    spared = (found == 0).choose(found.like(-1), 0).opaque()  # or it becomes a branch
 
     def part(*place: Any) -> Any:
         pool[0, *place] = members = pool[0, *place] & (chosen[0, *place] | spared)

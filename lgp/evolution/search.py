@@ -9,6 +9,7 @@ import pandas as pd
 
 from lgp.buffers import aligned_zeros
 from lgp.evolution.building import build_machine, register_tags
+from lgp.evolution.history import HISTORY, summarise
 from lgp.evolution.population import Population, match_own_tags, new_population, randomise
 from lgp.evolution.sampling import Sampler
 from lgp.evolution.selection import (
@@ -20,7 +21,7 @@ from lgp.evolution.selection import (
 from lgp.evolution.settings import Settings
 from lgp.evolution.sharing import share_fitness
 from lgp.evolution.variation import breed, new_variation
-from lgp.jit import Array, kernel, steady
+from lgp.jit import Array, steady
 from lgp.machine import addressing
 from lgp.machine.blocks import DESK
 from lgp.machine.decoder import LEAN, LIVE
@@ -29,28 +30,6 @@ from lgp.machine.machine import Signature
 from lgp.machine.program import Program
 from lgp.machine.scorer import Cases, Marking, Scorer
 from lgp.stream import integers, new_stream
-
-HISTORY = "best_score", "mean_score", "mean_length", "perfect"
-Standing = tuple[int, float, int]  # passes, total score, minus the length
-UNPLACED: Standing = (-1, 0.0, 0)
-
-
-@kernel
-def summarise(
-    facts: Array, totals: Array, slots: Array, lengths: Array, cases: int, row: Array
-) -> tuple[int, Standing]:
-    """Fill a row of the history. Returns the best program, and its standing."""
-    best, standing = 0, UNPLACED
-    highest, total, length, perfect = 0.0, 0.0, 0, 0
-    for program, slot in enumerate(slots.view(np.uint64)):
-        own = facts[slot, PASSES], totals[slot], -lengths[program]
-        if own > standing:
-            best, standing = program, own
-        highest, total = max(highest, totals[slot]), total + totals[slot]
-        length, perfect = length + lengths[program], perfect + (facts[slot, PASSES] == cases)
-    row[0], row[1] = highest / cases, total / cases / len(slots)
-    row[2], row[3] = length / len(slots), perfect
-    return best, standing
 
 
 class Search:
@@ -87,7 +66,17 @@ class Search:
         self.unfitness, self.shortlist = np.empty((2, size), np.int64)
         self.sources, self.everyone = np.arange(size), np.arange(size)
         self.survivors = size - settings.children
+        self.parents = self.sources[self.survivors :]
         self.rows, self.generation, self.edition = np.empty((512, len(HISTORY))), -1, 0
+
+        kind, library = self.scorer.score_type, self.library
+        self.breed = steady(breed, self.variation)
+        self.shelve = steady(shelve, library, self.machine.decoder, DESK.sheet, variant=kind)
+        self.summarise = steady(summarise, library.facts, library.totals)
+        self.share = steady(share_fitness, library.scores, variant=kind)
+        self.by_lexicase = steady(fill_by_lexicase, library.scores, variant=kind)
+        self.uniformly = steady(fill_uniformly, self.parents, self.stream)
+        self.list_briefest = steady(list_briefest, library.facts)
         self.start()
 
     def start(self) -> None:
@@ -109,9 +98,7 @@ class Search:
         for self.generation in range(generations):
             if self.is_scored:
                 self.select()
-                steady(breed).call(
-                    self.variation, self.population, self.spare, self.sources, self.survivors
-                )
+                self.breed(self.population, self.spare, self.sources, self.survivors)
                 self.population, self.spare = self.spare, self.population
             self.evaluate()
             stop = callback and callback(Generation(self))
@@ -130,37 +117,29 @@ class Search:
             if not self.repeatable:
                 slots[:] = UNKNOWN
             match_own_tags(self.population, self.machine.decoder.templates, genes)
-        decoding = self.machine.decoder, DESK.sheet
-        self.due = steady(shelve, self.scorer.score_type).call(
-            library, *decoding, genes, lengths, slots, self.edition, self.repeatable, self.pruning
-        )
+        self.due = self.shelve(genes, lengths, slots, self.edition, self.repeatable, self.pruning)
         self.scorer.score(library, self.due)
         if self.generation == len(self.rows):
             self.rows = np.concatenate([self.rows, self.rows])
         row, cases = self.rows[self.generation], len(self.chosen)
-        marks = library.facts, library.totals
-        self.best, self.standing = steady(summarise).call(*marks, slots, lengths, cases, row)
+        self.best, self.standing = self.summarise(slots, lengths, cases, row)
         self.has_perfect, self.is_scored = self.standing[0] == cases, True
 
     def select(self) -> None:
         """Fill `sources` with the survivors, fittest first, and then the children's parents."""
-        select, scores, slots = self.settings.select, self.library.scores, self.population.slots
-        candidates, parents = self.everyone, self.sources[self.survivors :]
+        select, slots, candidates = self.settings.select, self.population.slots, self.everyone
         if self.survivors:
-            steady(share_fitness, self.scorer.score_type).call(
-                scores, slots, self.shares, self.unfitness
-            )
+            self.share(slots, self.shares, self.unfitness)
             candidates = self.unfitness.argsort(kind="stable")[: self.survivors]
             self.sources[: self.survivors] = candidates
-        if callable(select):
-            parents[:] = candidates[self.own_selection(candidates, len(parents))]
-        elif select == "uniform":
-            steady(fill_uniformly).call(parents, self.stream, candidates)
+        if select == "uniform":
+            self.uniformly(candidates)
+        elif callable(select):
+            self.parents[:] = candidates[self.own_selection(candidates, len(self.parents))]
         elif self.parsimony and self.has_perfect and len(briefest := self.briefest(candidates)):
-            steady(fill_uniformly).call(parents, self.stream, briefest)
+            self.uniformly(briefest)
         else:
-            choose = steady(fill_by_lexicase, self.scorer.score_type).call
-            choose(scores, slots, candidates, parents, self.stream, *self.lexicase)
+            self.by_lexicase(slots, candidates, self.parents, self.stream, *self.lexicase)
 
     def brevity(self) -> Array:
         """The paper's extra criterion, which rewards perfect programs for being short."""
@@ -169,8 +148,8 @@ class Search:
 
     def briefest(self, candidates: Array) -> Array:
         """The shortest perfect programs are best on every criterion, so one of them wins."""
-        given = self.library.facts, self.population, len(self.cases), candidates
-        return self.shortlist[: steady(list_briefest).call(*given, self.shortlist)]
+        count = self.list_briefest(self.population, len(self.cases), candidates, self.shortlist)
+        return self.shortlist[:count]
 
     @cached_property
     def rng(self) -> np.random.Generator:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lgp.evolution.examiner import Examiner
-from lgp.evolution.search import UNPLACED, Search, Standing
+from lgp.evolution.history import UNPLACED, Standing
+from lgp.evolution.search import Search
 from lgp.evolution.settings import Settings
 from lgp.experiments.presets import SynthesisSettings, synthesis_settings
 from lgp.experiments.problem import Problem

@@ -43,13 +43,7 @@ def final_boards() -> pd.DataFrame:
 
 @cache
 def read(name: str) -> Task:
-    if name in ("iris", "breast-cancer"):
-        from sklearn import datasets  # slow to import
-
-        data = datasets.load_iris() if name == "iris" else datasets.load_breast_cancer()
-        table = pd.DataFrame(data.data, columns=data.feature_names)
-        table["class"] = data.target_names[data.target]
-    elif name == "tic-tac-toe":
+    if name == "tic-tac-toe":
         table = final_boards()
     else:
         path = Path(__file__).parent / "data" / f"{name}.csv"

@@ -19,13 +19,13 @@ def logs(scorer: Scorer, genes: Array) -> Iterator[tuple[Array, Array, Array]]:
     machine, cells, lanes = scorer.machine, scorer.cells, scorer.batches.lanes
     code = machine.code(genes, pruned=False)
     positions = np.cumsum(code & op.COST_BITS != 0) - 1
-    setup = cells, scorer.work, scorer.memo
+    run, setup = steady(log_case, code, scorer.batches.rows), (cells, scorer.work, scorer.memo)
     log = np.empty((machine.steps + 1, 2 + machine.first_constant))
     for case in range(len(scorer.cases)):
         batch, lane = divmod(case, lanes)
         if cells.resets[case]:
             cells.banks[1] = cells.banks[0]
-        steps = steady(log_case).call(code, scorer.batches.rows, batch, lane, *setup, log)
+        steps = run(batch, lane, *setup, log)
         places = log[:steps, :2].astype(np.int64)
         yield positions[places[:, 0]], places[:, 1], log[1 : steps + 1, 2:]
 

@@ -94,7 +94,7 @@ class Lanes:
         return self.math(name, BIT(1))
 
     def opaque(self) -> "Lanes":
-        """The same word, with its origin hidden, so that the compiler makes no branch of a mask."""
+        """The same word, with its origin hidden, so that the compiler cannot rework its uses."""
         nothing = ir.InlineAsm(ir.FunctionType(WORD, [WORD]), "", "=r,0")
         return self.new(self.builder.call(nothing, [self.value]))
 
@@ -225,6 +225,6 @@ def lowest_bit(word: Lanes) -> Lanes:
 @lanewise(types.int64)
 def either(condition: Lanes, yes: Lanes, no: Lanes) -> Lanes:
     """`yes if condition else no` with no branch, for a condition that cannot be predicted."""
-    chosen: Lanes = (condition != 0).choose(yes, no)
+    chosen: Lanes = (condition != 0).choose(yes.opaque(), no)
     chosen.value.set_metadata("unpredictable", condition.builder.module.add_metadata([]))
     return chosen

@@ -117,6 +117,7 @@ class Scorer:
         answer = 0 if graded or machine.classes or self.cells.persists else machine.end
         self.judging = self.work._replace(answer=answer, tolerance=self.judge.tolerance)
         self.stages = new_stages(machine.capacity if staged else 0, spare)
+        self.score_slots = steady(score_slots, variant=self.score_type)
 
     def load(self, cases: Cases) -> None:
         """Put as many other cases in the place of the present ones."""
@@ -136,8 +137,10 @@ class Scorer:
         return new_library(programs, self.machine.capacity, len(self.cases), self.score_type)
 
     def run(self, library: Library, due: int, work: Workspace, until_failure: bool = False) -> None:
-        setup = self.batches, self.judge, self.cells, work, self.memo, self.stages
-        steady(score_slots, self.score_type).call(library, due, *setup, until_failure)
+        self.score_slots(
+            library, due, self.batches, self.judge, self.cells, work, self.memo, self.stages,
+            until_failure,
+        )  # fmt: skip
 
     def score(self, library: Library, due: int, until_failure: bool = False) -> None:
         """Score the first `due` slots of `library.due`."""

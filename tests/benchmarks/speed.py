@@ -54,7 +54,7 @@ def synthesis(generations=100):
             spike.runner(name, kind),
         )
         ours = partial(lgp.synthesize, problem, arguments=kind, stop_when_solved=False)
-        ours(generations=1), theirs(0.01, 0, 0)
+        ours(generations=generations), theirs(0.01, 0, 0)  # some kernels serve only once solved
         for rate in 0.001, 0.01, 0.1:
             calls = (
                 partial(ours, argument_rate=rate, generations=generations),
