@@ -14,7 +14,7 @@ from numba import types
 from lgp.buffers import aligned_zeros
 from lgp.jit import Array, inline
 from lgp.machine.digests import SPAN
-from lgp.machine.lanes import Lanes, Rows, lanewise, largest
+from lgp.machine.lanes import WORD, Lanes, Rows, lanewise, largest
 from lgp.machine.loops import Variable, fold, switch
 
 BITS = 64 * SPAN  # in a vector
@@ -55,6 +55,18 @@ def fill(pool: Rows, words: Lanes, count: Lanes) -> None:
         return firsts
 
     over(words, or_, part)
+
+
+@lanewise(types.int64)
+def divides(pool: Rows, words: Lanes, chosen: Rows) -> Any:
+    """Whether some of a pool of whole vectors are chosen, and some are not."""
+
+    def step(k: Lanes, inside: Lanes, outside: Lanes) -> list[Lanes]:
+        members, marked = pool[0, k * SPAN, SPAN], chosen[0, k * SPAN, SPAN]
+        return [inside | members & marked, outside | members & ~marked]
+
+    inside, outside = fold(words / SPAN, step, *[words.ramp(SPAN).like(0)] * 2)
+    return (inside.any() & outside.any()).to(WORD).opaque()
 
 
 @lanewise(types.int64)

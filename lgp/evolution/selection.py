@@ -17,6 +17,7 @@ from lgp.evolution.behaviours import (
     new_behaviours,
 )
 from lgp.evolution.pool import (
+    divides,
     drop_before,
     fill,
     first_of,
@@ -28,6 +29,7 @@ from lgp.evolution.pool import (
 )
 from lgp.evolution.population import Population
 from lgp.jit import Array, inline, kernel
+from lgp.machine.digests import SPAN
 from lgp.machine.lanes import WIDTH, Lanes, Rows, either, lanewise, lowest_bit
 from lgp.machine.library import PASSES
 from lgp.machine.loops import fold
@@ -74,9 +76,12 @@ def lexicase(
     while left > 2:
         case = pointer(cases)[below(stream, len(cases))]
         elite = elite_on(behaviours, case, words)
-        has_elite = overlap(pool, words, elite)
-        if holds_bytes(scores) or has_elite:  # with scores of 0 or 1, all the others are equal
-            left = narrow(pool, words, elite, has_elite)
+        if words > SPAN and holds_bytes(scores):  # so large a pool is worth a branch
+            left = narrow(pool, words, elite, 1) if divides(pool, words, elite) else left
+            continue
+        found = overlap(pool, words, elite)
+        if holds_bytes(scores) or found:  # with scores of 0 or 1, all the others are equal
+            left = narrow(pool, words, elite, found)
         else:
             left = keep_best(pool, words, behaviours.slots, scores, case)
     first, second = first_of(pool, words), last_of(pool, words)
