@@ -1,4 +1,4 @@
-"""Lexicase selection, and uniform selection.
+"""Lexicase selection, uniform selection, and the paper's preference for short solutions.
 
 Program `p` has the scores `scores[slots[p]]`, so programs can share a row.
 """

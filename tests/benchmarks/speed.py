@@ -15,6 +15,7 @@ import time
 from functools import partial
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 from joblib.externals.loky import get_reusable_executor
@@ -68,7 +69,7 @@ def study(replicates=3):
     from notebooks.lalejini import RATES, RUNS
 
     grid = {"problem": lgp.PROBLEMS, "arguments": ["direct", "tag"], "argument_rate": RATES}
-    lgp.synthesize("number-io", generations=1), lgp.synthesize("median", generations=1)
+    lgp.synthesize("number-io"), lgp.synthesize("median", generations=1)
     sweep = partial(lgp.sweep, lgp.synthesize, grid, replicates, n_jobs=1, progress=False)
     yield "5,000 runs", seconds(sweep, seeds=SEEDS[:1])[0] * RUNS / replicates, None
 
@@ -114,8 +115,11 @@ def workers():
     grid = {"problem": ["median", "grade"], "arguments": ["direct", "tag"]}
     for replicates in 20, 60:
         sweep = partial(lgp.sweep, lgp.synthesize, grid, replicates, SEEDS[0], progress=False)
-        yield f"{4 * replicates} runs", *(by_the_clock(partial(sweep, n_jobs=n)) for n in (2, 1))
-        get_reusable_executor().shutdown()  # so that the next sweep also starts its workers
+        means = {2: 0.0, 1: 0.0}
+        for n_jobs in 2, 1, 1, 2:  # so that drift affects both alike
+            means[n_jobs] += by_the_clock(partial(sweep, n_jobs=n_jobs)) / 2
+            get_reusable_executor().shutdown()  # so that the next sweep also starts its workers
+        yield f"{4 * replicates} runs", *means.values()
 
 
 def start():
@@ -149,6 +153,23 @@ def scaling():
     ]:
         call(generations=2)
         yield name, *seconds(partial(call, **change), call, seeds=MANY_SEEDS)
+    if SPIKE.exists():
+        yield from baseline_scaling()
+
+
+def baseline_scaling():
+    """The same growth for the baseline, which shows how much of it comes from what evolves."""
+    spike = baseline("synthesis")
+    run, evolve = spike.runner("median", "direct"), spike.evolve
+
+    def theirs(seed, population=500, generations=50):
+        with patch.object(spike, "evolve", lambda *given: evolve(*given[:-1], population)):
+            run(0.005, generations, seed, stop=False)
+
+    theirs(0)
+    for name, size in ("population", 5000), ("generations", 500):
+        larger = partial(theirs, **{name: size})
+        yield f"synthesis baseline, {name}", *seconds(larger, theirs, seeds=MANY_SEEDS)
 
 
 def profile():
