@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -173,9 +174,18 @@ def baseline_scaling():
 
 
 def profile():
-    """Each kernel's time against that of the whole run."""
-    import cProfile
-    import pstats
+    """Each kernel's time against that of the whole run, by the clock."""
+    spent = Counter()
+
+    def with_stopwatch(code, *first):
+        kernel = getattr(code, "__name__", "").rpartition("_")[0]
+
+        def call(*rest):
+            began, result = time.perf_counter(), code(*first, *rest)
+            spent[kernel] += time.perf_counter() - began
+            return result
+
+        return call
 
     median = lgp.load_problem("median")
     cases = median.inputs("test"), median.answers("test")
@@ -188,18 +198,12 @@ def profile():
         "fill_by_lexicase": "select",
     }
     for name, call in (calls | {"median, 5,000 programs and 1,000 cases": large}).items():
-        call(generations=1)
-        with cProfile.Profile() as profiler:
-            for seed in SEEDS:
-                call(generations=100, stop_when_solved=False, seed=seed)
-        found = pstats.Stats(profiler).stats
-        total = sum(entry[2] for entry in found.values())
+        run = partial(call, generations=100, stop_when_solved=False)
+        run(), spent.clear()
+        with patch("lgp.jit.partial", with_stopwatch):
+            total = sum(by_the_clock(partial(run, seed=seed)) for seed in SEEDS)
         for kernel, stage in stages.items():
-            yield (
-                f"{name}: {stage}",
-                sum(e[2] for key, e in found.items() if kernel in key[2]),
-                total,
-            )
+            yield f"{name}: {stage}", spent[kernel], total
 
 
 def calls():
