@@ -178,4 +178,5 @@ def log_case(
     code: Array, rows: Array, batch: int, lane: int, cells: Cells, work: Workspace, memo: Memo,
     log: Array,
 ) -> int:  # fmt: skip
-    return interpret(code, rows[batch], lane, lane + 1, cells, work, page(memo, batch), log)
+    values = page(memo, batch, rows[batch], work.registers.lanes)
+    return interpret(code, rows[batch], lane, lane + 1, cells, work, values, log)

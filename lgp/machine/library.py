@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lgp.buffers import aligned_empty, prefetch
+from lgp.buffers import aligned_empty, pointer, prefetch
 from lgp.jit import Array, kernel
 from lgp.machine.blocks import draft_on
 from lgp.machine.decoder import Decoder, decode_into
@@ -23,7 +23,7 @@ class Library(NamedTuple):
     facts: Array
     scores: Array  # padded with zeros to whole vectors
     totals: Array
-    catalogue: Array  # from the end of a digest to the last slot that had it
+    catalogue: Array  # by the end of a digest: the last slot that had it, below more of its bits
     due: Array  # the slots to score
     clock: Array  # the round, and the slot that was filled last
 
@@ -35,7 +35,7 @@ def new_library(programs: int, capacity: int, cases: int, dtype: DTypeLike) -> L
         np.full((slots, 5), -1),
         aligned_empty((slots, -(-cases // WIDTH) * WIDTH), dtype),
         np.zeros(slots),
-        np.zeros(8 << slots.bit_length(), np.int32),
+        np.zeros(8 << slots.bit_length(), np.uint32),
         np.empty(programs, np.int64),
         np.zeros(2, np.int64),
     )
@@ -52,6 +52,7 @@ def shelve(
         if slots[program] != UNKNOWN and share:
             facts[slots[program], USED] = now
     due, draft = 0, draft_on(sheet)
+    catalogue, end = pointer(library.catalogue), len(library.catalogue) - 1
     for program in range(len(slots)):
         slot = slots[program]
         if slot == UNKNOWN or not share:
@@ -63,10 +64,11 @@ def shelve(
                 decoder, genes[program, : lengths[program]], draft, pruning, library.code[free]
             )
             key = digest(library.code, free, size)
-            slot = library.catalogue[key & len(library.catalogue) - 1]
-            known = share and facts[slot, DIGEST] == key and facts[slot, SIZE] == size
+            entry = catalogue[key & end]
+            slot, likely = entry & end, share and np.uint32(entry ^ key) <= end
+            known = likely and facts[slot, DIGEST] == key and facts[slot, SIZE] == size
             if not (known and same(library.code, free, slot, size)):
-                slot = library.catalogue[key & len(library.catalogue) - 1] = free
+                slot, catalogue[key & end] = free, key & ~end | free
                 facts[slot, SIZE], facts[slot, DIGEST], facts[slot, SCORED] = size, key, -1
             slots[program], facts[slot, USED] = slot, now
         if facts[slot, SCORED] != edition:

@@ -31,32 +31,35 @@ class Memo(NamedTuple):
     counts: Array
     first: int  # the row of the first value
     capacity: int
+    given: tuple[int, int]  # the range of the constants and inputs, which a value may equal
 
 
-def new_memo(batches: int, first: int, wanted: bool) -> Memo:
+def new_memo(batches: int, first: int, given: tuple[int, int], wanted: bool) -> Memo:
     fits = batches <= BATCHES and first + MOST <= 1 << ROW_BITS
     capacity = max(MOST // batches, FEWEST) if wanted and fits else 0
     table, rows = (batches, 4 << (capacity - 1).bit_length()), first + capacity
     answers, catalogue = np.full(table, -1), np.zeros(table, np.int16)
     sets = aligned_empty((batches, 2 * rows * WIDTH), np.uint16)
     is_known, counts = np.zeros((batches, 2 * rows), np.uint8), np.zeros((batches, 2), np.int64)
-    return Memo(answers, catalogue, sets, is_known, counts, first, capacity)
+    return Memo(answers, catalogue, sets, is_known, counts, first, capacity, given)
 
 
 def forget(memo: Memo) -> None:
-    """For other cases."""
-    memo.answers[:], memo.is_known[:], memo.counts[:] = -1, 0, 0
+    """For other cases: each page will start afresh."""
+    memo.is_known[:], memo.counts[:] = 0, 0
 
 
 @inline
-def page(memo: Memo, batch: int) -> Memo:
+def page(memo: Memo, batch: int, rows: Array, lanes: int) -> Memo:
     """One batch's memo, with credit for one run. A full one starts afresh."""
-    answers, counts = memo.answers[batch], memo.counts[batch]
-    if counts[KEPT] + CREDIT > memo.capacity > 0:
+    answers, catalogue, counts = memo.answers[batch], memo.catalogue[batch], memo.counts[batch]
+    if memo.capacity and (counts[KEPT] + CREDIT > memo.capacity or not counts[ALLOWED]):
         answers[:], counts[KEPT] = -1, 0
+        for row in range(*memo.given):
+            catalogue[digest(rows, row, lanes) & len(catalogue) - 1] = row - memo.first
     counts[ALLOWED] = min(counts[KEPT] + CREDIT, memo.capacity)
     sets = memo.sets[batch], memo.is_known[batch]
-    return Memo(answers, memo.catalogue[batch], *sets, counts, memo.first, memo.capacity)
+    return Memo(answers, catalogue, *sets, counts, memo.first, memo.capacity, memo.given)
 
 
 @inline

@@ -67,7 +67,8 @@ def score_slots(
         passes, total = 0, 0.0
         for batch in range(len(batches.rows)):
             rows, first = batches.rows[batch], batch * batches.lanes
-            cases, values = min(batches.lanes, batches.cases - first), page(memo, batch)
+            cases = min(batches.lanes, batches.cases - first)
+            values = page(memo, batch, rows, batches.lanes)
             run_batch(code, rows, cells.resets[first : first + cases], cells, work, values, stages)
             marks = judge_batch(judge, rows, cases, work, library.scores, slot, first)
             passes, total = passes + marks[0], total + marks[1]
@@ -98,8 +99,8 @@ class Scorer:
         height = journal + 2 * machine.steps * (self.cells.writable and not self.cells.persists)
         if height > op.ROWS:
             raise ValueError(f"the inputs and steps need {height} rows; a batch has {op.ROWS}")
-        batches = -(-len(cases) // lanes)
-        self.memo = new_memo(batches, height, remembers and not self.cells.persists)
+        batches, given = -(-len(cases) // lanes), (machine.first_constant, machine.end)
+        self.memo = new_memo(batches, height, given, remembers and not self.cells.persists)
         # An odd number of cache lines to a row keeps a lane's values in different cache sets.
         rows = aligned_zeros((batches, height + self.memo.capacity, lanes + 8))
         rows[:, machine.first_constant : machine.first_input] = np.array([machine.constants]).T

@@ -86,7 +86,13 @@ def test_passes_as_the_memo_fills_and_the_answers_change(count, tolerance):
 def test_a_value_is_computed_once_and_equal_values_share_a_row():
     problem, rows = lgp.load_problem("number-io"), np.array([[1.0, 2.0], [3.0, 5.0]])
     scorer = remembering(problem, rows)
-    for text, values, questions in ("Add(0,1,2)", 1, 1), ("Add(0,1,2)", 1, 1), ("Add(1,0,2)", 1, 2):
+    for text, values, questions in [
+        ("Add(0,1,2)", 1, 1),
+        ("Add(0,1,2)", 1, 1),
+        ("Add(1,0,2)", 1, 2),
+        ("Add(0,5,2)", 1, 3),  # an input
+        ("Sub(1,1,2)", 1, 4),  # a constant
+    ]:
         assert_right(problem, scorer, lgp.Program.parse(f"{text} SubmitNum(2)"), rows)
         assert scorer.memo.counts[0, memo.KEPT] == values
         assert (scorer.memo.answers >= 0).sum() == questions
@@ -102,5 +108,5 @@ def test_other_cases_get_other_values():
 
 
 def test_rows_too_many_for_a_question_are_never_remembered():
-    assert memo.new_memo(1, (1 << memo.ROW_BITS) - memo.MOST, True).capacity == memo.MOST
-    assert memo.new_memo(1, (1 << memo.ROW_BITS) - memo.MOST + 1, True).capacity == 0
+    assert memo.new_memo(1, (1 << memo.ROW_BITS) - memo.MOST, (0, 0), True).capacity == memo.MOST
+    assert memo.new_memo(1, (1 << memo.ROW_BITS) - memo.MOST + 1, (0, 0), True).capacity == 0
