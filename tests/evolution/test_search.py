@@ -12,7 +12,6 @@ from random_programs import MEMORIES, plain
 
 import lgp
 from lgp.evolution.search import Search
-from lgp.evolution.variation import breed
 from lgp.experiments.presets import synthesis_settings
 from lgp.machine import library
 from lgp.machine.blocks import DESK
@@ -126,28 +125,30 @@ def test_equal_hashes_are_not_taken_for_equal_code():
 
 
 @pytest.mark.parametrize(
-    "settings",
+    ("settings", "some_are_silent"),
     [
-        {"argument_rate": 0.02},
-        {"arguments": "tag", "argument_rate": 0.002},
-        {"arguments": "tag", "argument_rate": 0.002, "tag_redraw_rate": 0.01},
-        {"arguments": "tag", "argument_rate": 0.05, "longest": 3},
+        ({"argument_rate": 0.02}, True),
+        ({"arguments": "tag", "argument_rate": 0.002}, True),
+        ({"arguments": "tag", "argument_rate": 0.002, "tag_redraw_rate": 0.01}, True),
+        ({"arguments": "tag", "argument_rate": 0.05, "longest": 3}, True),
+        ({"arguments": "tag", "argument_rate": 0.002, "register_flip_rate": 1e-4}, False),
+        ({"argument_rate": 0.02, "instructions": "galbraith"}, False),
+        ({"argument_rate": 0.02, "sample": 0.5}, False),
     ],
 )
-def test_only_children_with_the_same_code_keep_a_slot(settings):
+def test_only_children_with_the_same_code_keep_a_slot(settings, some_are_silent):
     structural = {f"{name}_rate": 0 for name in ["slip", "deletion", "insertion", "substitution"]}
-    s = synthesis_settings("median", **structural, **settings)
-    problem = lgp.load_problem("median")
+    s, problem = synthesis_settings("median", **structural, **settings), lgp.load_problem("median")
     search = Search(s, problem.signature, problem.train, problem.marking)
     next(search.run(1))
-    parents, children = search.population, search.spare
-    breed(search.variation, parents, children, search.everyone, 0)
-    silent = 0
-    for k in np.flatnonzero(children.slots != UNKNOWN):
-        old, new = (each.genes[k, : each.lengths[k]] for each in (parents, children))
+    parents = [search.genome(k) for k in search.everyone]
+    search.breed(search.population, search.spare, search.everyone, 0)
+    search.population, silent = search.spare, 0
+    for k in np.flatnonzero(search.population.slots != UNKNOWN):
+        (old, inherited), (new, mutated) = parents[k], search.genome(k)
         assert np.array_equal(*(search.machine.code(genes, pruned=False) for genes in (old, new)))
-        silent += not np.array_equal(old, new)
-    assert 20 < silent < 500 - 20
+        silent += not np.array_equal(inherited, mutated)
+    assert silent > 20 if some_are_silent else silent == 0
 
 
 def test_test_cases_never_steer_a_run():
