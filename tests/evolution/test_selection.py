@@ -54,10 +54,12 @@ def test_lexicase_has_the_exact_probabilities(size, levels):
     assert_matches(select(scores, 100_000), exact_chances(scores))
 
 
-def test_pass_or_fail_scores_beyond_one_word():
-    scores = np.array([row for row in np.ndindex(*[2] * 8) if sum(row) in (3, 4)], np.uint8)
-    chances = (scores.sum(axis=1) == 4) / 70  # by symmetry
-    assert_matches(select(scores, 100_000), chances)
+@pytest.mark.parametrize("cases", [8, 9, 10, 11, 12])  # from 126 to 1,716 behaviours
+def test_pass_or_fail_scores_in_pools_of_every_size(cases):
+    rows = [row for row in np.ndindex(*[2] * cases) if cases // 2 - sum(row) in (0, 1)]
+    scores = np.array(rows, np.uint8)
+    is_best = scores.sum(axis=1) == cases // 2
+    assert_matches(select(scores, 100_000), is_best / is_best.sum())  # by symmetry
 
 
 def test_the_shortest_perfect_programs_are_the_only_parents():
