@@ -5,7 +5,6 @@ on how many came before it, so a block of them is worked out at once, in vectors
 """
 
 import hashlib
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -80,7 +79,6 @@ def permutation(stream: Array, size: int) -> Array:
     return np.argsort(draw_bits(stream, 62, size), kind="stable")
 
 
-@lru_cache(maxsize=64)
 def gap_table(rate: float) -> Array:
     """The chance, out of 2**62, of a gap up to each size; certainty; and where to start looking."""
     reached = ((1 - np.cumprod(np.full(GAPS, 1.0 - rate))) * 2.0**62).astype(np.int64)
