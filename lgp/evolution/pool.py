@@ -66,7 +66,7 @@ def divides(pool: Rows, words: Lanes, chosen: Rows) -> Any:
         return [inside | members & marked, outside | members & ~marked]
 
     inside, outside = fold(words / SPAN, step, *[words.ramp(SPAN).like(0)] * 2)
-    return (inside.any() & outside.any()).to(WORD).opaque()
+    return (inside.any() & outside.any()).to(WORD).opaque()  # one branch, not two
 
 
 @lanewise(types.int64)

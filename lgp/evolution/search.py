@@ -1,6 +1,6 @@
 """The generation loop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -180,8 +180,8 @@ class Search:
             match_own_tags(alone, self.machine.decoder.templates, matched[None])
         return matched, genes
 
-    def program(self, number: int) -> Program:
-        return self.machine.program(*self.genome(number))
+    def program(self, number: int, names: Mapping[int | str, str] | None = None) -> Program:
+        return self.machine.program(*self.genome(number), names)
 
     def programs(self) -> list[Program]:
         return [self.program(number) for number in range(self.settings.population)]

@@ -1,6 +1,6 @@
 """The experiment of Galbraith (2023): evolve a classifier, with or without indexed memory."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -90,11 +90,11 @@ class ClassificationRun:
 
     @cached_property
     def program(self) -> Program:
-        return replace(self._search.program(self._champions[0]), names=self.train.names)
+        return self._search.program(self._champions[0], self.train.names)
 
     @cached_property
     def program_picked_on_test(self) -> Program:
-        return replace(self._search.program(self._champions[1]), names=self.train.names)
+        return self._search.program(self._champions[1], self.train.names)
 
     @cached_property
     def population(self) -> list[Program]:

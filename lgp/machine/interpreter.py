@@ -104,7 +104,8 @@ def interpret(
     level = place = items = writes = logged = 0
     steps, top = work.steps, -1
     present = EVERYONE if last - first == registers.lanes else PRESENT  # until the first split
-    last_quick = op.WRITE - 1 if memo.capacity else op.COPY  # which has the lowest number
+    # With no memo, only a copy can be a change of name, and it is the lowest operation.
+    last_quick = op.WRITE - 1 if memo.capacity else op.COPY
     while True:
         while True:  # most words need no more than this
             if place == len(code):  # running off the end closes blocks for free
